@@ -1,0 +1,34 @@
+"""Learn a context-free grammar from example strings."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gramga.errors import GramgaError as GramgaError
+    from gramga.examples import Examples as Examples
+    from gramga.fitness import evaluate as evaluate
+    from gramga.grammar import Grammar as Grammar
+    from gramga.recognition import recognize as recognize
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that a program pays only for what it calls.
+_HOMES = {
+    "Examples": "examples",
+    "GramgaError": "errors",
+    "Grammar": "grammar",
+    "evaluate": "fitness",
+    "recognize": "recognition",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gramga' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"gramga.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,3 @@
+from gramga.cli import main
+
+raise SystemExit(main())

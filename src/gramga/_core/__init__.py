@@ -1,0 +1,1 @@
+"""The compiled core: every loop over grammars, strings or chromosomes."""

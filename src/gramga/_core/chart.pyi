@@ -1,0 +1,3 @@
+KERNEL: str
+
+class Chart: ...

@@ -1,0 +1,1 @@
+END_OF_RULE: int

@@ -1,0 +1,3 @@
+from gramga._core.chart import Chart
+
+class Earley(Chart): ...

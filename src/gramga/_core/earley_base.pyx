@@ -1,0 +1,3 @@
+"""The batch recogniser for any processor."""
+
+include "earley.pxi"

@@ -1,0 +1,41 @@
+"""Every error that gramga raises is a `GramgaError`."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class GramgaError(Exception):
+    """The root of gramga's errors."""
+
+
+class InputError(GramgaError, ValueError):
+    """A file, grammar or setting that cannot be used."""
+
+
+class InputTypeError(InputError, TypeError):
+    """An argument of the wrong type."""
+
+
+class LimitError(InputError):
+    """Input past one of the stated limits."""
+
+
+class TeacherError(GramgaError):
+    """A teacher that hung, crashed or contradicted a label."""
+
+
+def choose(what: str, name: object, options: Mapping[str, T]) -> T:
+    """`options[name]`, or an error that lists the valid names."""
+    if not isinstance(name, str) or name not in options:
+        raise InputError(f"unknown {what} {name!r}; choose from {', '.join(options)}")
+    return options[name]
+
+
+def whole_number(what: str, value: object, least: int = 0) -> int:
+    """`value` as an int, or an error that names the setting."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}")
+    return int(value)

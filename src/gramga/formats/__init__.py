@@ -1,0 +1,1 @@
+"""Example readers and grammar writers."""

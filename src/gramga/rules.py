@@ -1,0 +1,80 @@
+"""Rules as plain data, and their translation to and from the core's flat code."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from gramga._core.dotted import END_OF_RULE
+from gramga.errors import choose
+
+SymbolKind = Literal["characters", "words"]
+
+
+class Nonterminal(NamedTuple):
+    name: str
+
+
+Symbol = Nonterminal | str
+
+
+class Rule(NamedTuple):
+    """`head -> body`. In a body, a `str` is a terminal."""
+
+    head: Nonterminal
+    body: tuple[Symbol, ...]
+
+
+def symbol_kind(symbols: object, alphabet: Iterable[str] = ()) -> SymbolKind:
+    """The checked setting, or if it is None, what the alphabet implies."""
+    if symbols is None:
+        return "words" if any(len(symbol) > 1 for symbol in alphabet) else "characters"
+    kinds: dict[str, SymbolKind] = {"characters": "characters", "words": "words"}
+    return choose("kind of symbols", symbols, kinds)
+
+
+def join(string: Iterable[str], symbols: SymbolKind) -> str:
+    """A sequence of symbols as text."""
+    return (" " if symbols == "words" else "").join(string)
+
+
+def encode(rules: Sequence[Rule]) -> tuple[bytes, tuple[Nonterminal, ...], tuple[str, ...]]:
+    """The code of the rules, with the nonterminals and terminals that its numbers stand for."""
+    names = {head: 0 for head, _ in rules}
+    names = {name: number for number, name in enumerate(names)}
+    terminals: dict[str, int] = {}
+    code = array("i")
+    for head, body in rules:
+        code.append(names[head])
+        for symbol in body:
+            if isinstance(symbol, str):
+                code.append(~terminals.setdefault(symbol, len(terminals)))
+            else:
+                code.append(names.setdefault(symbol, len(names)))
+        code.append(END_OF_RULE)
+    return code.tobytes(), tuple(names), tuple(terminals)
+
+
+def default_name(number: int) -> Nonterminal:
+    """S, then A to Z without S, then A2 and so on."""
+    letters = "ABCDEFGHIJKLMNOPQRTUVWXYZ"
+    lap, letter = divmod(number - 1, len(letters))
+    return Nonterminal("S" if number == 0 else letters[letter] + (str(lap + 1) if lap else ""))
+
+
+def decode(code: Iterable[int], terminals: Sequence[str]) -> list[Rule]:
+    """The rules of a code, sorted by head. A nonterminal that has none gets `X -> X`."""
+    bodies: dict[int, list[list[int]]] = {0: []}
+    rule: list[int] = []
+    for number in code:
+        if number == END_OF_RULE:
+            bodies[rule[0]].append(rule[1:])
+            rule = []
+        else:
+            rule.append(number)
+            if number >= 0:
+                bodies.setdefault(number, [])
+    return [
+        Rule(default_name(head), tuple(default_name(s) if s >= 0 else terminals[~s] for s in body))
+        for head in sorted(bodies)
+        for body in bodies[head] or [[head]]
+    ]
