@@ -4,10 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gramga.analysis.trees import Tree as Tree
     from gramga.errors import GramgaError as GramgaError
+    from gramga.errors import ParseError as ParseError
     from gramga.examples import Examples as Examples
     from gramga.fitness import evaluate as evaluate
+    from gramga.formats.readers import read_examples as read_examples
     from gramga.grammar import Grammar as Grammar
+    from gramga.recognition import Recognizer as Recognizer
     from gramga.recognition import recognize as recognize
 
 __version__ = "0.1.0"
@@ -17,7 +21,11 @@ _HOMES = {
     "Examples": "examples",
     "GramgaError": "errors",
     "Grammar": "grammar",
+    "ParseError": "errors",
+    "Recognizer": "recognition",
+    "Tree": "analysis.trees",
     "evaluate": "fitness",
+    "read_examples": "formats.readers",
     "recognize": "recognition",
 }
 __all__ = list(_HOMES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,22 @@ from gramga._core import packing
 from gramga.errors import InputTypeError
 from gramga.rules import SymbolKind
 
+T = TypeVar("T")
 String = Sequence[str]
+Input = String | NDArray[np.integer]  # numbers are indices into a grammar's `terminals`
 
 
-def listed(strings: Iterable[String], what: str) -> list[String]:
+def is_numbers(string: object, dimensions: int = 1) -> bool:
+    return isinstance(string, np.ndarray) and string.ndim == dimensions and string.dtype.kind in "iu"
+
+
+def listed(strings: Iterable[T], what: str) -> list[T]:
     """A collection of strings as a list. A bare `str` is refused: it would read as one-letter strings."""
     if isinstance(strings, str | bytes) or not isinstance(strings, Iterable):
         raise InputTypeError(f"{what} must be a collection of strings, not {strings!r:.60}; put it in a list")
-    return list(strings)
+    if hasattr(strings, "columns"):  # iterating a data frame would give its column names
+        raise InputTypeError(f"{what} must be one column, not a whole table")
+    return strings.tolist() if isinstance(strings, np.ndarray) and strings.dtype.kind in "UO" else list(strings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +38,21 @@ class Corpus:
     offsets: NDArray[np.int64]
 
     @classmethod
-    def pack(cls, strings: list[String], symbols: SymbolKind) -> Self:
+    def pack(cls, strings: Iterable[String], symbols: SymbolKind) -> Self:
         """`symbols` says how a `str` is split. Any other sequence is its symbols as given."""
-        return cls(*packing.pack(strings, symbols == "words"))
+        packer = packing.Packer(symbols == "words")
+        packer.extend(strings)
+        return cls(*packer.finish())
+
+    @classmethod
+    def from_numbers(cls, strings: Sequence[NDArray[np.integer]], alphabet: tuple[str, ...]) -> Self:
+        """A number outside the alphabet becomes a symbol that no grammar has."""
+        if isinstance(strings, np.ndarray):
+            codes, lengths = strings.ravel(), np.full(len(strings), strings.shape[-1])
+        else:
+            codes, lengths = np.concatenate(strings), np.array([len(string) for string in strings])
+        codes = np.where((codes >= 0) & (codes < len(alphabet)), codes, np.int32(len(alphabet)))
+        return cls((*alphabet, ""), codes.astype(np.int32, copy=False), np.append(0, np.cumsum(lengths)))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -23,6 +23,13 @@ class LimitError(InputError):
     """Input past one of the stated limits."""
 
 
+class ParseError(InputError):
+    """A string that is not a member. `position` symbols were read, and one of `expected` had to come next."""
+
+    position: int
+    expected: frozenset[str]
+
+
 class TeacherError(GramgaError):
     """A teacher that hung, crashed or contradicted a label."""
 

@@ -1,10 +1,13 @@
 """Reading text files, and writing files so that none is ever left half written."""
 
+import codecs
 import os
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
+from gramga import limits
 from gramga.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -14,16 +17,22 @@ def source_name(path: PathLike) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def read_text(path: PathLike) -> str:
-    """A UTF-8 file, or standard input for "-", with its line ends as they are."""
+def read_utf8(path: PathLike) -> bytes:
+    """The bytes of a UTF-8 file, or of standard input for "-", without a byte-order mark."""
+    name = source_name(path)
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        return data.decode("utf-8-sig")
+        if path != "-":
+            limits.check_limit(f"{name}: the size in bytes", os.path.getsize(path), limits.FILE_BYTES)
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+        limits.check_limit(f"{name}: the size in bytes", len(data), limits.FILE_BYTES)
+        data.decode()
     except OSError as error:
-        raise InputError(f"{source_name(path)}: {error.strerror}") from None
+        raise InputError(f"{name}: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source_name(path)}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

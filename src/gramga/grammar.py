@@ -1,16 +1,17 @@
 """`Grammar`: a thin face over the rules, the recogniser, the analyses and the formats."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
-from gramga._core import batch
-from gramga._core.sources import GrammarList, Packed
-from gramga.corpus import Corpus, String
+from gramga import limits
+from gramga._core.reader import Recognizable
+from gramga.corpus import Input, String
 from gramga.errors import InputError, InputTypeError
 from gramga.formats.text import NAME, read_rules, write_rules
-from gramga.rules import Nonterminal, Rule, SymbolKind, encode, symbol_kind
+from gramga.rules import Nonterminal, Rule, SymbolKind, encode, join, symbol_kind
+
+if TYPE_CHECKING:
+    from gramga.analysis.trees import Tree
 
 
 def grouped(rules: Iterable[Rule]) -> tuple[Rule, ...]:
@@ -30,16 +31,22 @@ def grouped(rules: Iterable[Rule]) -> tuple[Rule, ...]:
     return checked
 
 
-class Grammar(Packed):
-    """An immutable context-free grammar. The head of the first rule is the start symbol."""
+class Grammar(Recognizable):
+    """An immutable context-free grammar. The head of the first rule is the start symbol.
+
+    `accepts` and `prefix_length` are compiled methods of the base class. The analyses load on first use.
+    """
 
     __slots__ = ("_rules", "_symbols")
 
     def __init__(self, rules: Iterable[Rule], symbols: SymbolKind | None = None) -> None:
+        if hasattr(self, "_rules"):
+            raise InputError("a Grammar cannot be changed")
         self._rules = grouped(rules)
+        limits.check_limit("the size of the grammar", self.size, limits.GRAMMAR_SIZE)
         code, names, terminals = encode(self._rules)
-        super().__init__(code, len(names), terminals)
         self._symbols = symbol_kind(symbols, terminals)
+        super().__init__(code, len(names), terminals, self._symbols == "words")
         if self._symbols == "characters" and symbol_kind(None, terminals) == "words":
             raise InputError(f"the terminal {max(terminals, key=len)!r} is not one character")
 
@@ -64,19 +71,63 @@ class Grammar(Packed):
         """The number of symbols in all rules, heads included."""
         return sum(1 + len(body) for _, body in self._rules)
 
-    def _recognize(self, string: String) -> tuple[bool, int]:
-        corpus = Corpus.pack([string], self._symbols)
-        accepted, prefix = np.empty((1, 1), np.uint8), np.empty((1, 1), np.int32)
-        source = GrammarList([self], corpus.alphabet)
-        batch.run(source, 0, 1, corpus, np.zeros(1, np.int64), accepted=accepted, prefix=prefix)
-        return bool(accepted[0, 0]), int(prefix[0, 0])
+    def parse(self, string: Input) -> "Tree":
+        """One parse tree. A non-member raises `ParseError`, which says where the parse stops."""
+        from gramga.analysis.trees import parse
 
-    def accepts(self, string: String) -> bool:
-        return self._recognize(string)[0]
+        return parse(self, self._rules, self._symbols, string)
 
-    def prefix_length(self, string: String) -> int:
-        """How many symbols a left-to-right parse reads before it is stuck (Lankhorst's 5.6)."""
-        return self._recognize(string)[1]
+    def sample(
+        self, count: int, *, seed: int | None = None, min_length: int = 0, max_length: int | None = None
+    ) -> list[str]:
+        """Random members, spread evenly over the lengths that have any.
+
+        `max_length` is by default 30 more than the least length in question.
+        """
+        from gramga.analysis.sampling import members
+
+        return self._joined(members(self, self._rules, count, seed, min_length, max_length))
+
+    def near_misses(
+        self, count: int, *, seed: int | None = None, min_length: int = 0, max_length: int | None = None
+    ) -> list[str]:
+        """Non-members that are one edit away from a random member."""
+        from gramga.analysis.sampling import near_misses
+
+        return self._joined(near_misses(self, self._rules, count, seed, min_length, max_length))
+
+    def shortest(self, count: int, *, min_length: int = 0, max_length: int | None = None) -> list[str]:
+        """The first `count` members, or all if there are fewer: by length, then alphabetically."""
+        from gramga.analysis.enumeration import shortest
+
+        return self._joined(shortest(self._rules, count, min_length, max_length))
+
+    def compare(self, other: "Grammar", *, max_length: int = 10) -> str | None:
+        """The shortest string that only one of the two accepts, or None if none is that short."""
+        from gramga.analysis.comparison import first_difference
+
+        if not isinstance(other, Grammar):
+            raise InputTypeError(f"expected a Grammar, not {type(other).__name__}")
+        found = first_difference(self._rules, other._rules, max_length)
+        return None if found is None else join(found, max(self._symbols, other._symbols))
+
+    def simplify(self) -> Self:
+        """A grammar of the same language that is no larger."""
+        from gramga.analysis.simplification import simplify
+
+        return type(self)(simplify(self._rules), self._symbols)
+
+    def export(self, to: str) -> str:
+        """The grammar for another tool: "lark", "gbnf", "antlr", "nltk", "fuzzingbook" or "svg"."""
+        from gramga.formats.exports import export
+
+        return export(self._rules, self._symbols, to)
+
+    def _joined(self, strings: Iterable[String]) -> list[str]:
+        return [join(string, self._symbols) for string in strings]
+
+    def _repr_svg_(self) -> str:
+        return self.export("svg")
 
     def __str__(self) -> str:
         return write_rules(self._rules, self._symbols)

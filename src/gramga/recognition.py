@@ -1,15 +1,17 @@
 """`recognize`: many grammars against many strings."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gramga import limits
 from gramga._core import batch
+from gramga._core.reader import Reader
 from gramga._core.sources import GrammarList, Source
-from gramga.corpus import Corpus, String, listed
-from gramga.errors import InputError, InputTypeError
+from gramga.corpus import Corpus, Input, is_numbers, listed
+from gramga.errors import InputError, InputTypeError, whole_number
 from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.parallel import map_on_threads, split
@@ -30,12 +32,15 @@ class Job(NamedTuple):
 
 def jobs(grammars: int, corpus: Corpus, workers: int) -> list[Job]:
     """Share a batch out by grammars, or by blocks of strings if there are more of those."""
+    workers = whole_number("workers", workers, 1)
     order = np.argsort(corpus.lengths, kind="stable")
     size = batch.BLOCK_SIZE
     blocks = -(-len(order) // size)
-    if grammars >= blocks:
+    if grammars >= max(blocks, workers):
         return [Job(first, last, order) for first, last in split(grammars, workers)]
-    return [Job(0, grammars, order[first * size : last * size]) for first, last in split(blocks, workers)]
+    size = size if blocks >= workers else 1
+    parts = split(-(-len(order) // size), workers)
+    return [Job(0, grammars, order[first * size : last * size]) for first, last in parts]
 
 
 def grammar_list(grammars: Grammar | Iterable[Grammar]) -> list[Grammar]:
@@ -48,6 +53,7 @@ def grammar_list(grammars: Grammar | Iterable[Grammar]) -> list[Grammar]:
 
 def recognize_corpus(source: Source, corpus: Corpus, workers: int = 1) -> Recognition:
     shape = source.count, len(corpus)
+    limits.check_limit("the number of grammars times strings", source.count * len(corpus), limits.RESULT_CELLS)
     accepted, prefix = np.empty(shape, np.uint8), np.empty(shape, np.int32)
 
     def run(job: Job) -> None:
@@ -57,17 +63,30 @@ def recognize_corpus(source: Source, corpus: Corpus, workers: int = 1) -> Recogn
     return Recognition(accepted.view(np.bool_), prefix)
 
 
+def corpus_for(grammars: list[Grammar], strings: Iterable[Input]) -> Corpus:
+    rows: Any = strings if is_numbers(strings, 2) else listed(strings, "strings")
+    if is_numbers(rows, 2) or (rows and all(map(is_numbers, rows))):
+        if len({grammar.terminals for grammar in grammars}) > 1:
+            raise InputError("numbers stand for a grammar's terminals, and these grammars' terminals differ")
+        return Corpus.from_numbers(rows, grammars[0].terminals if grammars else ())
+    kinds = {grammar.symbols for grammar in grammars if grammar.terminals}
+    if len(kinds) > 1 and any(isinstance(string, str) for string in rows):
+        raise InputError("some grammars read characters and some words; give each string as a tuple")
+    return Corpus.pack(rows, kinds.pop() if kinds else "characters")
+
+
 def recognize(
-    grammars: Grammar | Iterable[Grammar], strings: Examples | Iterable[String], *, workers: int = 1
+    grammars: Grammar | Iterable[Grammar], strings: Examples | Iterable[Input], *, workers: int = 1
 ) -> Recognition:
     """Whether each grammar accepts each string, and how far it reads. Unknown symbols are rejections."""
     grammars = grammar_list(grammars)
-    if isinstance(strings, Examples):
-        corpus = strings.corpus
-    else:
-        strings = listed(strings, "strings")
-        kinds = {grammar.symbols for grammar in grammars if grammar.terminals}
-        if len(kinds) > 1 and any(isinstance(string, str) for string in strings):
-            raise InputError("some grammars read characters and some words; give each string as a tuple")
-        corpus = Corpus.pack(strings, kinds.pop() if kinds else "characters")
+    corpus = strings.corpus if isinstance(strings, Examples) else corpus_for(grammars, strings)
     return recognize_corpus(GrammarList(grammars, corpus.alphabet), corpus, workers)
+
+
+class Recognizer(Reader):
+    """The incremental form: `feed` symbols, then ask for `complete`, `expected()` and `position`."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        (grammar,) = grammar_list([grammar])
+        super().__init__(grammar, grammar.symbols == "words")

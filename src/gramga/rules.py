@@ -15,13 +15,14 @@ class Nonterminal(NamedTuple):
 
 
 Symbol = Nonterminal | str
+Body = tuple[Symbol, ...]
 
 
 class Rule(NamedTuple):
     """`head -> body`. In a body, a `str` is a terminal."""
 
     head: Nonterminal
-    body: tuple[Symbol, ...]
+    body: Body
 
 
 def symbol_kind(symbols: object, alphabet: Iterable[str] = ()) -> SymbolKind:
@@ -52,6 +53,18 @@ def encode(rules: Sequence[Rule]) -> tuple[bytes, tuple[Nonterminal, ...], tuple
                 code.append(names.setdefault(symbol, len(names)))
         code.append(END_OF_RULE)
     return code.tobytes(), tuple(names), tuple(terminals)
+
+
+def bodies_by_head(rules: Iterable[Rule]) -> dict[Nonterminal, list[Body]]:
+    """The start symbol comes first."""
+    bodies: dict[Nonterminal, list[Body]] = {}
+    for head, body in rules:
+        bodies.setdefault(head, []).append(body)
+    return bodies
+
+
+def terminals_of(rules: Iterable[Rule]) -> list[str]:
+    return list({symbol: None for _, body in rules for symbol in body if isinstance(symbol, str)})
 
 
 def default_name(number: int) -> Nonterminal:

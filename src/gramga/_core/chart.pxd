@@ -50,12 +50,14 @@ cdef class Chart:
     cdef int64_t work, polled   # inner-loop steps so far: a measure of time that repeats exactly
 
     # Set by the caller. A parse gives up once it has lost more than `may_lose` of the `guarded` strings.
+    cdef lanes skipped
     cdef lanes guarded
     cdef int may_lose
     cdef bint track_expected
 
     # Results of the last parse.
     cdef lanes accepted
+    cdef lanes lost             # guarded strings that were rejected
     cdef int columns            # one more than the longest viable prefix
     cdef lanes* alive           # [position < columns] the strings whose prefix of that length is viable
     cdef lanes* expected        # [position * terminals + terminal]; the spare terminal stands for the end
@@ -63,7 +65,9 @@ cdef class Chart:
     cdef int lay_out(self, int length) except -1 nogil
     cdef int parse(self, Block block) except -1 nogil
     cdef int64_t prefix_sum(self, const lanes* strings) noexcept nogil
-    cdef double choice_bits(self, int terminals, const lanes* steps, const lanes* strings) noexcept nogil
+    cdef double choice_bits(
+        self, int terminals, const lanes* steps, const lanes* only, const lanes* strings
+    ) noexcept nogil
 
 
 cdef Chart new_chart()

@@ -97,6 +97,7 @@ cdef class Chart:
         cdef int32_t* reach = <int32_t*>reserve(&self.plan_buffer, fixed)
         cdef size_t corners = 0, widest = 0
         cdef bint leading = False
+        cdef Corner* corner
 
         # reach[dot]: the last dotted rule that an item at `dot` stands for, past nullable symbols.
         for dot in range(size - 1, -1, -1):
@@ -160,7 +161,8 @@ cdef class Chart:
             elif leading and code[dot] != END:
                 group = group_of(code[dot], names)
                 for k in range(dot + 1, reach[dot + 1] + 1):
-                    plan.corners[plan.first_corner[group + 1]] = Corner(head[dot], code[dot], plan.targets[k])
+                    corner = &plan.corners[plan.first_corner[group + 1]]
+                    corner.head, corner.symbol, corner.target = head[dot], code[dot], plan.targets[k]
                     plan.first_corner[group + 1] += 1
                 leading = reach[dot] > dot
         order_edges(plan, scratch)
@@ -175,7 +177,9 @@ cdef class Chart:
     cdef int64_t prefix_sum(self, const lanes* strings) noexcept nogil:
         """The sum of those strings' viable prefix lengths."""
 
-    cdef double choice_bits(self, int terminals, const lanes* steps, const lanes* strings) noexcept nogil:
+    cdef double choice_bits(
+        self, int terminals, const lanes* steps, const lanes* only, const lanes* strings
+    ) noexcept nogil:
         """The bits that spell those strings, if each step picks evenly among what may come next.
 
         `steps[position]` says which strings pay for that position. Needs `track_expected`.

@@ -9,7 +9,7 @@ cdef enum:
 
 
 cdef class Dotted:
-    cdef Buffer code_buffer, table_buffer
+    cdef Buffer code_buffer, table_buffer, rule_buffer
     cdef int32_t* code
     cdef int size               # length of `code`
     cdef int nonterminals
@@ -17,9 +17,12 @@ cdef class Dotted:
     cdef int32_t* nullable      # [nonterminal] 1 if it derives the empty string
     cdef int32_t* uses          # the dotted rules that await a nonterminal, grouped by it
     cdef int32_t* first_use     # [nonterminal + 1] where its group starts in `uses`
+    cdef int32_t* rules         # each rule's first dotted rule, grouped by head; set by `index_rules`
+    cdef int32_t* first_rule    # [nonterminal + 1] where its group starts in `rules`
 
     cdef int32_t* rewrite(self, Py_ssize_t room) except NULL nogil
     cdef int analyse(self, int size, int nonterminals) except -1 nogil
+    cdef int index_rules(self) except -1 nogil
 
 
 cdef inline bint is_nonterminal(int32_t symbol) noexcept nogil:

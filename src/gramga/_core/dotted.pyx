@@ -13,6 +13,7 @@ cdef class Dotted:
     def __dealloc__(self):
         release(&self.code_buffer)
         release(&self.table_buffer)
+        release(&self.rule_buffer)
 
     cdef int32_t* rewrite(self, Py_ssize_t room) except NULL nogil:
         self.code = <int32_t*>reserve(&self.code_buffer, room * sizeof(int32_t))
@@ -64,4 +65,22 @@ cdef class Dotted:
                 if not unproven[rule] and not nullable[code[rule]]:
                     nullable[code[rule]], queue[queued] = 1, code[rule]
                     queued += 1
+        return 0
+
+    cdef int index_rules(self) except -1 nogil:
+        cdef int dot, name
+        self.first_rule = <int32_t*>reserve(
+            &self.rule_buffer, (<size_t>self.size + self.nonterminals + 2) * sizeof(int32_t)
+        )
+        self.rules = self.first_rule + self.nonterminals + 2
+        memset(self.first_rule, 0, (<size_t>self.nonterminals + 2) * sizeof(int32_t))
+        for dot in range(self.size):
+            if self.head[dot] < 0:
+                self.first_rule[self.code[dot] + 2] += 1
+        for name in range(self.nonterminals):
+            self.first_rule[name + 2] += self.first_rule[name + 1]
+        for dot in range(self.size):
+            if self.head[dot] < 0:
+                self.rules[self.first_rule[self.code[dot] + 1]] = dot + 1
+                self.first_rule[self.code[dot] + 1] += 1
         return 0

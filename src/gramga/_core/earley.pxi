@@ -178,7 +178,7 @@ cdef class Earley(Chart):
         cdef State state
         cdef size_t names = plan.nonterminals, columns = block.length + 1, room
         cdef int column = 0, count = 0
-        cdef lanes whole, lost = NO_LANES, alive = block.used
+        cdef lanes whole, lost = NO_LANES, alive = block.used & ~self.skipped
         within(block.length, 1 << plan.origin_bits)
         state.cells, state.marks = <lanes*>self.cell_buffer.data, <uint64_t*>self.mark_buffer.data
         self.alive = <lanes*>reserve(
@@ -222,7 +222,7 @@ cdef class Earley(Chart):
                 if not any_lane(alive):
                     return 1
         finally:
-            self.columns, self.work = column, state.work
+            self.columns, self.lost, self.work = column, lost, state.work
             if any_lane(alive):
                 wipe(&plan, &state)
 
@@ -233,10 +233,13 @@ cdef class Earley(Chart):
             total += count_lanes(self.alive[column] & strings[0])
         return total
 
-    cdef double choice_bits(self, int terminals, const lanes* steps, const lanes* strings) noexcept nogil:
+    cdef double choice_bits(
+        self, int terminals, const lanes* steps, const lanes* only, const lanes* strings
+    ) noexcept nogil:
         cdef lanes[32] digits  # each lane's number of choices, in binary
+        cdef const lanes* expected
         cdef lanes paying, carry, same
-        cdef int width = highest_bit(terminals) + 1, column, terminal, digit, lane, choices
+        cdef int width = highest_bit(terminals + 1) + 1, column, terminal, digit, lane, choices
         cdef double bits = 0
         for column in range(self.columns):
             paying = steps[column] & strings[0]
@@ -244,8 +247,18 @@ cdef class Earley(Chart):
                 continue
             for digit in range(width):
                 digits[digit] = NO_LANES
+            expected = self.expected + <size_t>column * terminals
+            if only:
+                digits[0], carry = paying, NO_LANES
+                for terminal in range(terminals):
+                    carry |= expected[terminal] & only[<size_t>column * terminals + terminal]
+                paying &= carry
+                if not any_lane(paying):
+                    continue
             for terminal in range(terminals):
-                carry = self.expected[<size_t>column * terminals + terminal]
+                carry = expected[terminal]
+                if only:
+                    carry &= only[<size_t>column * terminals + terminal]
                 for digit in range(width):
                     digits[digit], carry = digits[digit] ^ carry, digits[digit] & carry
             self.work += 2 * terminals + 16

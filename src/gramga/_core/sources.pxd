@@ -9,6 +9,8 @@ cdef class Packed:
     cdef readonly int nonterminals
     cdef readonly tuple terminals
 
+    cdef int load(self, Dotted into) except -1
+
 
 cdef class Source:
     cdef readonly Py_ssize_t count

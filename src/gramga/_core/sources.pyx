@@ -12,6 +12,13 @@ cdef class Packed:
     def __init__(self, bytes code not None, int nonterminals, tuple terminals not None):
         self.code, self.nonterminals, self.terminals = code, nonterminals, terminals
 
+    cdef int load(self, Dotted into) except -1:
+        if self.code is None:
+            raise TypeError("an uninitialised grammar")
+        cdef int size = len(self.code) // sizeof(int32_t)
+        memcpy(into.rewrite(size), <const char*>self.code, len(self.code))
+        return into.analyse(size, self.nonterminals)
+
 
 cdef class Source:
     """`count` grammars over the alphabet of some strings. Several threads may load from one at once."""

@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from gramga import limits
 from gramga.errors import InputError
-from gramga.rules import Nonterminal, Rule, Symbol, SymbolKind, symbol_kind
+from gramga.rules import Body, Nonterminal, Rule, Symbol, SymbolKind, bodies_by_head, symbol_kind, terminals_of
 
 NAME = re.compile(r"[^\W\d](?:\w|-(?!>))*")
 TOKEN = re.compile(rf"""\s*(?:('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|({NAME.pattern})|(\|)|(\S))""")
@@ -47,10 +48,11 @@ def read_line(line: str) -> list[Rule]:
 
 def read_rules(text: str, source: str) -> tuple[list[Rule], SymbolKind | None]:
     """The rules, and the kind of symbols if the text states it. Errors name `source` and the line."""
+    limits.check_limit(f"{source}: the length of the text", len(text), 16 * limits.GRAMMAR_SIZE)
     rules: list[Rule] = []
     lines: list[int] = []
     symbols = None
-    for number, line in enumerate(map(str.strip, text.removeprefix("\ufeff").split("\n")), 1):
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))), 1):
         try:
             if mode := MODE.fullmatch(line):
                 symbols = symbol_kind(mode[1])
@@ -71,11 +73,14 @@ def read_rules(text: str, source: str) -> tuple[list[Rule], SymbolKind | None]:
     return rules, symbols
 
 
+def write_plain(rules: Sequence[Rule], quote: Callable[[str], str]) -> list[str]:
+    def alternative(body: Body) -> str:
+        return "".join(f" {quote(symbol) if isinstance(symbol, str) else symbol.name}" for symbol in body)
+
+    groups = bodies_by_head(rules).items()
+    return [f"{head.name} ->{' |'.join(map(alternative, bodies))}" for head, bodies in groups]
+
+
 def write_rules(rules: Sequence[Rule], symbols: SymbolKind) -> str:
-    alternatives: dict[Nonterminal, list[str]] = {}
-    for head, body in rules:
-        words = (f" {symbol!r}" if isinstance(symbol, str) else f" {symbol.name}" for symbol in body)
-        alternatives.setdefault(head, []).append("".join(words))
-    lines = [f"{head.name} ->{' |'.join(bodies)}" for head, bodies in alternatives.items()]
-    implied = symbol_kind(None, (s for _, body in rules for s in body if isinstance(s, str)))
-    return "\n".join(lines if symbols == implied else [f"# symbols: {symbols}", *lines])
+    mode = [] if symbols == symbol_kind(None, terminals_of(rules)) else [f"# symbols: {symbols}"]
+    return "\n".join(mode + write_plain(rules, repr))

@@ -1,0 +1,29 @@
+"""Whether text is made of characters or of words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from gramga.rules import SymbolKind
+
+# Words recur and do not mix letters with signs; the pieces between the spaces of raw text do the opposite.
+RARE_IN_VOCABULARY = 0.02
+RARE_IN_RAW_TEXT = 0.1
+MIXED_IN_RAW_TEXT = 0.25
+
+
+def is_mixed(token: str) -> bool:
+    bare = token.replace("'", "").replace("-", "").replace("_", "")
+    return len(token) > 1 and not bare.isalpha() and any(map(str.isalnum, token))
+
+
+def guess_symbols(texts: Sequence[str]) -> SymbolKind | None:
+    """None where it is not clear."""
+    rows = [text.split() for text in texts]
+    if all(len(row) < 2 for row in rows):
+        return "characters"
+    counts = Counter(token for row in rows for token in row)
+    mixed = sum(map(is_mixed, counts)) / len(counts)
+    rare = sum(count == 1 for count in counts.values())
+    if not mixed or rare <= RARE_IN_VOCABULARY * len(counts):
+        return "words"
+    return "characters" if mixed >= MIXED_IN_RAW_TEXT and rare >= RARE_IN_RAW_TEXT * len(counts) else None

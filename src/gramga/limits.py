@@ -1,0 +1,17 @@
+"""The stated limits. Each is far above real use, and is checked before the work that it guards."""
+
+from gramga.errors import LimitError
+
+FILE_BYTES = 1_000_000_000
+EXAMPLES = 20_000_000
+STRING_LENGTH = 100_000_000
+CORPUS_SYMBOLS = 1_000_000_000
+GRAMMAR_SIZE = 2_000_000
+SAMPLE_LENGTH = 100_000
+RESULT_CELLS = 1_000_000_000  # grammars times strings in one `recognize`
+COMPARED_STRINGS = 500_000  # members of one length
+
+
+def check_limit(what: str, amount: int, limit: int) -> None:
+    if amount > limit:
+        raise LimitError(f"{what} is {amount:,}, above the limit of {limit:,}")
