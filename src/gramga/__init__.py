@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     from gramga.examples import Examples as Examples
     from gramga.fitness import evaluate as evaluate
     from gramga.formats.readers import read_examples as read_examples
+    from gramga.genetic.algorithm import GeneticAlgorithm as GeneticAlgorithm
+    from gramga.genetic.bucket_brigade import BucketBrigade as BucketBrigade
+    from gramga.genetic.encodings import BlockEncoding as BlockEncoding
+    from gramga.genetic.encodings import IntervalEncoding as IntervalEncoding
+    from gramga.genetic.encodings import SymbolicEncoding as SymbolicEncoding
     from gramga.grammar import Grammar as Grammar
+    from gramga.learning import Result as Result
+    from gramga.learning import learn as learn
     from gramga.recognition import Recognizer as Recognizer
     from gramga.recognition import recognize as recognize
 
@@ -18,13 +25,20 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
+    "BlockEncoding": "genetic.encodings",
+    "BucketBrigade": "genetic.bucket_brigade",
     "Examples": "examples",
+    "GeneticAlgorithm": "genetic.algorithm",
     "GramgaError": "errors",
     "Grammar": "grammar",
+    "IntervalEncoding": "genetic.encodings",
     "ParseError": "errors",
     "Recognizer": "recognition",
+    "Result": "learning",
+    "SymbolicEncoding": "genetic.encodings",
     "Tree": "analysis.trees",
     "evaluate": "fitness",
+    "learn": "learning",
     "read_examples": "formats.readers",
     "recognize": "recognition",
 }

@@ -1,8 +1,9 @@
 """Every error that gramga raises is a `GramgaError`."""
 
 from collections.abc import Mapping
-from numbers import Integral
-from typing import TypeVar
+from importlib import import_module
+from numbers import Integral, Real
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -43,6 +44,23 @@ def choose(what: str, name: object, options: Mapping[str, T]) -> T:
 
 def whole_number(what: str, value: object, least: int = 0) -> int:
     """`value` as an int, or an error that names the setting."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+    if not isinstance(value, int | Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}")
     return int(value)
+
+
+def number_between(what: str, value: Any, least: float, most: float) -> float:
+    """`value` as a float, or an error that names the setting."""
+    if not isinstance(value, float | Real) or not least <= float(value) <= most:
+        raise InputError(f"{what} must be a number from {least:g} to {most:g}, not {value!r}")
+    return float(value)
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """An optional dependency, or an error that says what to install."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise GramgaError(
+            f"this needs {module}: install gramga's {extra!r} extra, as with pip install '.[{extra}]' in its folder"
+        ) from error

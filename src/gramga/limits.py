@@ -1,5 +1,7 @@
 """The stated limits. Each is far above real use, and is checked before the work that it guards."""
 
+import os
+
 from gramga.errors import LimitError
 
 FILE_BYTES = 1_000_000_000
@@ -15,3 +17,9 @@ COMPARED_STRINGS = 500_000  # members of one length
 def check_limit(what: str, amount: int, limit: int) -> None:
     if amount > limit:
         raise LimitError(f"{what} is {amount:,}, above the limit of {limit:,}")
+
+
+def check_memory(what: str, needed: int) -> None:
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if needed > installed:
+        raise LimitError(f"{what} needs about {needed >> 20:,} MB, and this machine has {installed >> 20:,} MB")

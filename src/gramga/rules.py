@@ -2,7 +2,8 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
 from gramga._core.dotted import END_OF_RULE
 from gramga.errors import choose
@@ -67,6 +68,7 @@ def terminals_of(rules: Iterable[Rule]) -> list[str]:
     return list({symbol: None for _, body in rules for symbol in body if isinstance(symbol, str)})
 
 
+@cache
 def default_name(number: int) -> Nonterminal:
     """S, then A to Z without S, then A2 and so on."""
     letters = "ABCDEFGHIJKLMNOPQRTUVWXYZ"
@@ -75,19 +77,22 @@ def default_name(number: int) -> Nonterminal:
 
 
 def decode(code: Iterable[int], terminals: Sequence[str]) -> list[Rule]:
-    """The rules of a code, sorted by head. A nonterminal that has none gets `X -> X`."""
-    bodies: dict[int, list[list[int]]] = {0: []}
-    rule: list[int] = []
+    """The rules of a code, in order, with default names."""
+    rules = []
+    symbols: list[Any] = []
     for number in code:
         if number == END_OF_RULE:
-            bodies[rule[0]].append(rule[1:])
-            rule = []
+            rules.append(Rule(symbols[0], tuple(symbols[1:])))
+            symbols = []
         else:
-            rule.append(number)
-            if number >= 0:
-                bodies.setdefault(number, [])
-    return [
-        Rule(default_name(head), tuple(default_name(s) if s >= 0 else terminals[~s] for s in body))
-        for head in sorted(bodies)
-        for body in bodies[head] or [[head]]
-    ]
+            symbols.append(default_name(number) if number >= 0 else terminals[~number])
+    return rules
+
+
+def completed(rules: Sequence[Rule]) -> list[Rule]:
+    """Decoded rules as a grammar's: S first, no repeats, and `X -> X` for a nonterminal that has no rule."""
+    bodies = {default_name(0): []} | bodies_by_head(dict.fromkeys(rules))
+    for _, body in rules:
+        bodies.update({symbol: [] for symbol in body if not isinstance(symbol, str) and symbol not in bodies})
+    heads = sorted(bodies, key=lambda head: (head != default_name(0), len(head.name), head.name))
+    return [Rule(head, body) for head in heads for body in bodies[head] or [(head,)]]

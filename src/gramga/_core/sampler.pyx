@@ -3,14 +3,16 @@
 A row of the tables is a dotted rule, for the symbols after its dot, or `size + nonterminal`.
 """
 
-from libc.stdint cimport uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from gramga._core.containers cimport append, filled, items, pop
 from gramga._core.dotted cimport END
-from gramga._core.rng cimport below, stream
+from gramga._core.rng cimport below, mix, stream
 from gramga._core.runtime cimport poll, release, reserve, within
-from gramga._core.sources cimport Packed
+from gramga._core.sources cimport Packed, Source
+
+import numpy as np
 
 cdef enum:
     TRIES = 6  # blind guesses before a choice is searched for
@@ -170,3 +172,34 @@ def sample(Packed grammar not None, Py_ssize_t count, int shortest, int longest,
     finally:
         release(&out.buffer)
     return members
+
+
+def sample_each(Source grammars not None, const int64_t[::1] chosen, int count, int longest, uint64_t seed):
+    """Up to `count` members of each chosen grammar, as (codes, offsets, the place in `chosen` of each).
+
+    A grammar's stream depends on the seed and its own code alone.
+    """
+    cdef Sampler sampler = Sampler()
+    cdef Ints out = Ints(Buffer(NULL, NULL, 0), 0)
+    offsets, owners = np.zeros(chosen.shape[0] * count + 1, np.int64), np.empty(chosen.shape[0] * count, np.int64)
+    cdef int64_t[::1] ends = offsets, owner = owners
+    cdef int32_t[::1] codes
+    cdef Py_ssize_t k, dot, made = 0
+    cdef Rng rng
+    try:
+        with nogil:
+            for k in range(chosen.shape[0]):
+                grammars.load(chosen[k], sampler.grammar)
+                rng = stream(seed, 0)
+                for dot in range(sampler.grammar.size):
+                    rng.state = mix(rng.state + sampler.grammar.code[dot])
+                for _ in range(count if sampler.prepare(0, longest) else 0):
+                    sampler.draw(&rng, &out)
+                    owner[made], ends[made + 1] = k, out.count
+                    made += 1
+        codes = np.empty(out.count, np.int32)
+        if out.count:
+            memcpy(&codes[0], items(&out), out.count * sizeof(int32_t))
+    finally:
+        release(&out.buffer)
+    return np.asarray(codes), offsets[:made + 1], owners[:made]
