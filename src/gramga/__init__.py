@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from gramga.genetic.encodings import IntervalEncoding as IntervalEncoding
     from gramga.genetic.encodings import SymbolicEncoding as SymbolicEncoding
     from gramga.grammar import Grammar as Grammar
-    from gramga.learning import Result as Result
     from gramga.learning import learn as learn
     from gramga.recognition import Recognizer as Recognizer
     from gramga.recognition import recognize as recognize
+    from gramga.results import Interrupted as Interrupted
+    from gramga.results import Result as Result
 
 __version__ = "0.1.0"
 
@@ -31,10 +32,11 @@ _HOMES = {
     "GeneticAlgorithm": "genetic.algorithm",
     "GramgaError": "errors",
     "Grammar": "grammar",
+    "Interrupted": "results",
     "IntervalEncoding": "genetic.encodings",
     "ParseError": "errors",
     "Recognizer": "recognition",
-    "Result": "learning",
+    "Result": "results",
     "SymbolicEncoding": "genetic.encodings",
     "Tree": "analysis.trees",
     "evaluate": "fitness",

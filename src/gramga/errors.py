@@ -32,7 +32,9 @@ class ParseError(InputError):
 
 
 class TeacherError(GramgaError):
-    """A teacher that hung, crashed or contradicted a label."""
+    """A teacher that hung, crashed or contradicted a label. From `learn`, `result` is the best so far."""
+
+    result: Any = None
 
 
 def choose(what: str, name: object, options: Mapping[str, T]) -> T:

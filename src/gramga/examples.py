@@ -21,6 +21,7 @@ class Examples:
     labels: NDArray[np.bool_]  # [string] True for a member
     symbols: SymbolKind
     as_text: bool  # the strings came as `str`, so a teacher is asked in that form
+    source: str = ""  # the file that they came from
     locate: Callable[[int], str] | None  # names the file and line of a string
 
     def __init__(
@@ -67,8 +68,16 @@ class Examples:
         """Where one string came from, for a message."""
         if self.locate:
             return self.locate(index)
-        label = self.labels[index]
-        return f"{'positive' if label else 'negative'}[{np.count_nonzero(self.labels[:index] == label)}]"
+        return f"{'positive' if self.labels[index] else 'negative'}[{self._places[index]}]"
+
+    @cached_property
+    def _places(self) -> NDArray[np.intp]:
+        return np.where(self.labels, np.cumsum(self.labels), np.cumsum(~self.labels)) - 1
+
+    def take(self, indices: NDArray[np.intp]) -> Self:
+        part = self.from_corpus(self.corpus.take(indices), self.labels[indices], self.symbols)
+        part.as_text = self.as_text
+        return part
 
     def __len__(self) -> int:
         return len(self.corpus)

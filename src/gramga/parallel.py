@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from gramga._core.runtime import stop_when
-from gramga.errors import whole_number
+from gramga.errors import InputError, import_extra, whole_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+SCHEDULER_TIMEOUT = 3  # seconds
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -40,3 +42,15 @@ def split(count: int, workers: int, least: int = 1) -> list[tuple[int, int]]:
     """Ranges that cover `count` units: one for one worker, else enough to even out their loads."""
     parts = 1 if whole_number("workers", workers, 1) == 1 else max(1, min(8 * workers, count // least))
     return [(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator["Executor"]:
+    """An executor on a running Dask scheduler, whose workers must have gramga installed."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=SCHEDULER_TIMEOUT)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import shutil
 import signal
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -31,6 +32,8 @@ class Command:
             raise InputError(f"cannot read the teacher's command: {error}") from None
         if not self.arguments:
             raise InputError("the teacher's command is empty")
+        if shutil.which(self.arguments[0]) is None:
+            raise InputError(f"the teacher {self.arguments[0]!r} is not a program that can be run")
         self.timeout = number_between("the teacher's timeout", timeout, 0.001, 86_400)
 
     def __call__(self, text: str) -> bool:

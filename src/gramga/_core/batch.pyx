@@ -8,7 +8,7 @@ from gramga._core.block cimport Block
 from gramga._core.chart cimport Chart, new_chart
 from gramga._core.containers cimport Ints, filled, items
 from gramga._core.lanes cimport LANES, NO_LANES, count_lanes, has_lane, lanes, pop_lane, set_lane
-from gramga._core.runtime cimport release
+from gramga._core.runtime cimport poll, release
 from gramga._core.sources cimport Source
 from gramga._core.stream cimport Stream
 
@@ -153,11 +153,14 @@ def run(
     cdef Block block = Block()
     cdef Stream stream = Stream(Automaton())
     with nogil:
+        poll()
         while start < sliced:
             k = min(<Py_ssize_t>LANES, sliced - start)
             block.fill(batch.symbols, &batch.offsets[0], &batch.chosen[start], k, batch.alphabet)
             batch.run_block(chart, block, start)
             start += k
+            if start % (64 * LANES) == 0:
+                poll()
         if sliced < batch.chosen.shape[0]:
             filled(&batch.local, batch.alphabet + 1, -1)
             for index in range(first, last):

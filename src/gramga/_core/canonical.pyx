@@ -50,7 +50,7 @@ cdef inline int body_marks(const int32_t* code, const Entry* rule, const uint8_t
 cdef void mark(const int32_t* code, const Entry* rules, int count, uint8_t* marks) noexcept nogil:
     """`marks[-1]` stands for every terminal."""
     cdef int changed = True, k, at, passed, name
-    marks[-1], marks[0] = PRODUCTIVE | REACHED | USEFUL, REACHED | USEFUL
+    (marks - 1)[0], marks[0] = PRODUCTIVE | REACHED | USEFUL, REACHED | USEFUL
     while changed:
         changed = False
         for k in range(count):

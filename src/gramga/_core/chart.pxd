@@ -50,7 +50,7 @@ cdef class Chart:
     cdef int64_t work, polled   # inner-loop steps so far: a measure of time that repeats exactly
 
     # Set by the caller. A parse gives up once it has lost more than `may_lose` of the `guarded` strings.
-    cdef lanes skipped
+    cdef lanes skipped          # strings to leave out
     cdef lanes guarded
     cdef int may_lose
     cdef bint track_expected

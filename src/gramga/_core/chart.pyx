@@ -182,5 +182,6 @@ cdef class Chart:
     ) noexcept nogil:
         """The bits that spell those strings, if each step picks evenly among what may come next.
 
-        `steps[position]` says which strings pay for that position. Needs `track_expected`.
+        `steps[position]` says which strings pay for that position. With `only`, laid out like `expected`,
+        a step picks among just those options and one more. Needs `track_expected`.
         """

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramga._core.sources import Packed
+from gramga.corpus import Corpus
 
 T = TypeVar("T")
 
@@ -15,3 +16,6 @@ def derive(
     labels: list[str],
     empty: list[T | None],
 ) -> T | None: ...
+def rule_uses(
+    grammar: Packed, corpus: Corpus, chosen: NDArray[np.int64], weights: NDArray[np.float64]
+) -> NDArray[np.float64]: ...

@@ -4,12 +4,14 @@ A first cause is always older than its item, so the derivation is finite even if
 """
 
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gramga._core.containers cimport Ints, Table, append, clear, entry, filled, items, pop
 from gramga._core.dotted cimport END, Dotted
 from gramga._core.runtime cimport Buffer, poll, release, reserve, within
 from gramga._core.sources cimport Packed
+
+import numpy as np
 
 cdef enum:
     NONE = -1       # as `child`: the dot moved over a terminal or an empty nonterminal
@@ -33,8 +35,13 @@ cdef class Parser:
     cdef Dotted grammar
     cdef Buffer item_buffer, goal_buffer
     cdef int item_count, goal_count
-    cdef Ints goal_of, scanned, stack
+    cdef Ints goal_of, scanned, stack, pending
     cdef Table seen
+
+    def __cinit__(self, Packed grammar not None):
+        self.grammar = Dotted()
+        grammar.load(self.grammar)
+        self.grammar.index_rules()
 
     def __dealloc__(self):
         release(&self.item_buffer)
@@ -42,6 +49,7 @@ cdef class Parser:
         release(&self.goal_of.buffer)
         release(&self.scanned.buffer)
         release(&self.stack.buffer)
+        release(&self.pending.buffer)
         release(&self.seen.buffer)
 
     cdef inline Item* item(self, int index) noexcept nogil:
@@ -92,13 +100,14 @@ cdef class Parser:
             top = self.goal(goal).top = self.goal(goal).waiting if top == NONE else top
         return top
 
-    cdef int run(self, const int32_t[::1] string) except -2 nogil:
+    cdef int run(self, const int32_t* string, Py_ssize_t length) except -2 nogil:
         """Return the finished item for the whole string, or NONE."""
         cdef int position, index = 0, first_goal = 0, whole = NONE, lookahead, symbol, other
         cdef int32_t* goal_of = filled(&self.goal_of, self.grammar.nonterminals, NONE)
         cdef Item item
-        for position in range(string.shape[0] + 1):
-            lookahead, whole = ~string[position] if position < string.shape[0] else 0, NONE
+        self.item_count = self.goal_count = 0
+        for position in range(length + 1):
+            lookahead, whole = ~string[position] if position < length else 0, NONE
             if position == 0:
                 self.predict(0, lookahead)
             while index < self.item_count:
@@ -150,15 +159,12 @@ def derive(Packed grammar not None, const int32_t[::1] string not None, make, la
     `make(labels[A], children)` makes a node whose list of children is filled in later, and `empty[A]`
     is the tree for a nullable nonterminal A that derives nothing.
     """
-    cdef Parser parser = Parser()
+    cdef Parser parser = Parser(grammar)
     cdef int index, symbol
     cdef list children
     cdef Item item
-    parser.grammar = Dotted()
-    grammar.load(parser.grammar)
-    parser.grammar.index_rules()
     with nogil:
-        index = parser.run(string)
+        index = parser.run(&string[0] if string.shape[0] else NULL, string.shape[0])
     if index == NONE:
         return None
     children = []
@@ -178,3 +184,36 @@ def derive(Packed grammar not None, const int32_t[::1] string not None, make, la
             item = parser.item(item.before)[0]
         children.reverse()
     return root
+
+
+def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen, const double[::1] weights):
+    """Over one derivation of each chosen member, the weighted uses of each rule, at the place of its END.
+
+    After those come, for each nonterminal, the times that it derives nothing. The corpus must be over the
+    grammar's terminals.
+    """
+    cdef const int32_t[::1] codes = corpus.codes
+    cdef const int64_t[::1] offsets = corpus.offsets
+    cdef const int32_t* text = &codes[0] if codes.shape[0] else NULL
+    cdef Parser parser = Parser(grammar)
+    uses = np.zeros(parser.grammar.size + parser.grammar.nonterminals)
+    cdef double[::1] out = uses
+    cdef Py_ssize_t k
+    cdef int index
+    cdef Item item
+    with nogil:
+        for k in range(chosen.shape[0]):
+            index = parser.run(text + offsets[chosen[k]], offsets[chosen[k] + 1] - offsets[chosen[k]])
+            if index != NONE:
+                append(&parser.pending, index)
+            while parser.pending.count:
+                index = parser.unfolded(pop(&parser.pending))
+                item = parser.item(index)[0]
+                out[item.dot if item.before != NONE else parser.grammar.size] += weights[k]
+                while item.before != NONE:
+                    if item.child != NONE:
+                        append(&parser.pending, item.child)
+                    elif parser.grammar.code[item.dot - 1] >= 0:
+                        out[parser.grammar.size + parser.grammar.code[item.dot - 1]] += weights[k]
+                    item = parser.item(item.before)[0]
+    return uses

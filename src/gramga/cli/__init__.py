@@ -24,6 +24,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that gramga never uses
     parser = argparse.ArgumentParser("gramga", description="Learn a context-free grammar from examples.")
     parser.add_argument("--version", action="version", version=f"gramga {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")

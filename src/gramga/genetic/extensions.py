@@ -65,11 +65,7 @@ class DynamicSubsets(Method):
     age: Any = None  # [example] generations since then
 
     def subset_judge(self, run: Run) -> PopulationJudge:
-        examples = run.judge.examples
-        if self.subset is None:
-            return run.judge
-        part = examples.corpus.take(self.subset), examples.labels[self.subset]
-        return judge_on(run, Examples.from_corpus(*part, examples.symbols))
+        return run.judge if self.subset is None else judge_on(run, run.judge.examples.take(self.subset))
 
     def assess(self, run: Run, chromosomes: Chromosomes) -> Cohort:
         return Cohort.judged(chromosomes, self.subset_judge(run))

@@ -23,8 +23,12 @@ cdef bint normalise(Candidate* grammar) noexcept nogil
 cdef uint64_t fingerprint(const Candidate* grammar) noexcept nogil
 cdef void replace_name(Candidate* grammar, int old, int new) noexcept nogil
 cdef int write_code(const Candidate* grammar, int32_t* code) noexcept nogil
-cdef bint read_code(Candidate* grammar, bytes code) except -1
+cdef bint read_rules(Candidate* grammar, bytes code) except -1
 cdef bytes as_code(const Candidate* grammar)
+
+
+cdef inline bint read_code(Candidate* grammar, bytes code) except -1:
+    return read_rules(grammar, code) and normalise(grammar)
 
 
 cdef inline void copy(Candidate* target, const Candidate* source) noexcept nogil:

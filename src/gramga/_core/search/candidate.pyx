@@ -166,7 +166,7 @@ cdef bytes as_code(const Candidate* grammar):
     return code
 
 
-cdef bint read_code(Candidate* grammar, bytes code) except -1:
+cdef bint read_rules(Candidate* grammar, bytes code) except -1:
     """False if the grammar is empty or too large to be a candidate."""
     cdef const int32_t* symbols = <const int32_t*><const char*>code
     cdef Rule* rule = NULL
@@ -183,4 +183,4 @@ cdef bint read_code(Candidate* grammar, bytes code) except -1:
                 put(grammar, rule, rule.length, 0, symbols[k])
             else:
                 rule = add_rule(grammar, symbols[k], NULL, 0)
-    return normalise(grammar)
+    return grammar.count > 0 and not grammar.spoilt

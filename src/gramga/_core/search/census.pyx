@@ -2,23 +2,25 @@
 
 from libc.string cimport memset
 
-from gramga._core.runtime cimport reserve
-from gramga._core.search.candidate cimport MAX_NAMES, Rule, size_of
+from gramga._core.runtime cimport release, reserve
+from gramga._core.search.candidate cimport MAX_NAMES, Rule, read_rules, size_of
 
-cdef enum:
-    ROW = CENSUS_LENGTH + 2
+import numpy as np
 
 cdef float CEILING = 1e17  # its square is still a float
 
 
-cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* buffer, float* counts) except -1 nogil:
-    """Set `counts[n]` for n up to `longest`, and return the work done.
+cdef int64_t count_derivations(
+    const Candidate* grammar, const float* weights, int longest, Buffer* buffer, float* counts
+) except -1 nogil:
+    """Set `counts[n]` for n up to `longest`, and return the work done. `weights` may be NULL.
 
     Cycles make some counts infinite; each length gets a bounded number of rounds, so they are merely large.
     """
-    cdef size_t size = (size_of(grammar) + grammar.names) * ROW * sizeof(float)
+    cdef int width = longest + 2
+    cdef size_t size = (size_of(grammar) + grammar.names) * width * sizeof(float)
     cdef float* names = <float*>memset(reserve(buffer, size), 0, size)  # [name][n]
-    cdef float* prefixes = names + grammar.names * ROW                  # [rule prefix][n]
+    cdef float* prefixes = names + grammar.names * width                  # [rule prefix][n]
     cdef float[MAX_NAMES] totals
     cdef const Rule* rule
     cdef const float* part
@@ -33,21 +35,22 @@ cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* bu
             row = prefixes
             memset(totals, 0, grammar.names * sizeof(float))
             for k in range(grammar.count):
-                rule, value = &grammar.rules[k], n == 0
+                rule = &grammar.rules[k]
+                value = n == 0
                 for at in range(rule.length):
                     if rule.body[at] < 0:
-                        value = row[ROW + n]
+                        value = row[width + n]
                     else:
-                        part = names + rule.body[at] * ROW
-                        value = row[ROW + n] + value * part[0] + (row[0] * part[n] if n else 0)
-                    row += ROW
-                row += ROW
-                totals[rule.head] += value
+                        part = names + rule.body[at] * width
+                        value = row[width + n] + value * part[0] + (row[0] * part[n] if n else 0)
+                    row += width
+                row += width
+                totals[rule.head] += value * weights[k] if weights else value
             changed = False
             for name in range(grammar.names):
                 value = min(totals[name], CEILING)
-                changed |= value != names[name * ROW + n]
-                names[name * ROW + n] = value
+                changed |= value != names[name * width + n]
+                names[name * width + n] = value
             if not changed:
                 break
         counts[n], row = names[n], prefixes
@@ -56,14 +59,29 @@ cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* bu
             row[n] = n == 0
             for at in range(rule.length):
                 if rule.body[at] < 0:
-                    row[ROW + n + 1] = row[n]
+                    row[width + n + 1] = row[n]
                 else:
-                    part = names + rule.body[at] * ROW
-                    value = row[ROW + n] + row[n] * part[0] + (row[0] * part[n] if n else 0)
-                    row[ROW + n], value = min(value, CEILING), 0
+                    part = names + rule.body[at] * width
+                    value = row[width + n] + row[n] * part[0] + (row[0] * part[n] if n else 0)
+                    row[width + n], value = min(value, CEILING), 0
                     for m in range(1, n + 1 if at else 0):
                         value += row[m] * part[n + 1 - m]
-                    row[ROW + n + 1] = min(value, CEILING)
-                row += ROW
-            row += ROW
+                    row[width + n + 1] = min(value, CEILING)
+                row += width
+            row += width
     return (rounds + longest * longest // 8) * size_of(grammar) // 2
+
+
+def length_probabilities(bytes code not None, const float[::1] probabilities not None, int longest):
+    """The chance of each length up to `longest`, if each rule of a candidate has that probability."""
+    cdef Buffer buffer = Buffer(NULL, NULL, 0)
+    cdef Candidate grammar
+    cdef float[::1] chances = np.empty(longest + 1, np.float32)
+    if not read_rules(&grammar, code) or grammar.count != probabilities.shape[0]:
+        raise ValueError("not a candidate with a probability for each rule")
+    try:
+        with nogil:
+            count_derivations(&grammar, &probabilities[0], longest, &buffer, &chances[0])
+    finally:
+        release(&buffer)
+    return np.asarray(chances)

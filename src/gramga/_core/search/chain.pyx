@@ -1,33 +1,36 @@
 """One individual's life between two rounds of selection: propose, judge, and accept as Metropolis does."""
 
+cimport cython
 from libc.math cimport INFINITY, log
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memset
 
 from gramga._core.chart cimport Chart, new_chart
-from gramga._core.rng cimport Rng, below, uniform
-from gramga._core.runtime cimport Buffer, release, reserve
+from gramga._core.rng cimport Rng, uniform
 from gramga._core.search.candidate cimport (
     Candidate, as_code, copy, fingerprint, normalise, read_code, size_of
 )
 from gramga._core.search.edit cimport CHANGES, FAILS, KEEPS, WIDENS, Edit
-from gramga._core.search.moves cimport apply_move, graft, pick_move
+from gramga._core.search.moves cimport graft, mutate
 from gramga._core.search.repair cimport repair
 from gramga._core.search.spans cimport Spans, drop_derivable_rules
 from gramga._core.search.tighten cimport tighten
 from gramga._core.search.trial cimport Trial, Verdict
 
-import os
-def P(name, value):
-    return float(os.environ.get(name, value))
-cdef double REPAIR = P("REPAIR", .2), GRAFT = P("GRAFT", .07), FOLLOW = P("FOLLOW", .3), RESCUE = P("RESCUE", .05), PRUNE = P("PRUNE", .5), TIGHT = P("TIGHT", .02), PRE = P("PRE", 0)
-cdef int64_t[40][4] stats
-def get_stats():
-    return stats
-
 cdef enum:
     MEMORY = 1 << 13
 
+cdef double FURTHER_EDIT = 0.2      # the chance that one more mutation follows
+cdef double PRUNING = 0.5           # the chance that an accepted widening loses the rules it made redundant
+cdef double SPREAD_KEPT = 0.8       # a rewrite that keeps the language seldom saves more of the spread
 
+
+cdef struct Refusal:
+    uint64_t fingerprint
+    double cost         # it costs more than this, as far as is known
+
+
+@cython.final
 cdef class Chain:
     """Working memory for `advance`. For one thread at a time; it carries nothing from call to call."""
 
@@ -38,130 +41,131 @@ cdef class Chain:
     cdef Spans spans
     cdef Candidate current, proposal, best, donor
     cdef Verdict verdict, proposed
-    cdef double cost, best_cost
-    cdef int64_t steps, evaluations
-    cdef uint64_t[MEMORY] refused  # fingerprints of proposals, salted by the call
-    cdef float[MEMORY] refused_below
-    cdef int move
+    cdef double temperature, repairs, grafts, tightenings, cost, best_cost
+    cdef int64_t evaluations
+    cdef Refusal[MEMORY] refused
 
     def __cinit__(self):
         self.chart = new_chart()
         self.edit = Edit(&self.proposal, &self.rng, &self.spans, 0)
 
-    cdef int repair(self, const Verdict* verdict) noexcept nogil:
-        cdef Py_ssize_t string = self.trial.missed_member(verdict, &self.rng)
-        if string < 0:
-            return FAILS
-        cdef const int64_t* span = self.trial.offsets + string
-        return repair(&self.edit, self.trial.symbols + span[0], span[1] - span[0])
+    cdef int first_edit(self) except -1 nogil:
+        cdef double choice = uniform(&self.rng)
+        cdef Py_ssize_t string
+        cdef const int64_t* span
+        if choice < self.grafts:
+            return graft(&self.edit, &self.donor)
+        if choice < self.grafts + self.tightenings:
+            return tighten(&self.edit, self.trial, self.chart, &self.verdict)
+        if choice < self.grafts + self.tightenings + self.repairs:
+            string = self.trial.missed_member(&self.verdict, &self.rng)
+            if string >= 0:
+                span = self.trial.offsets + string
+                return repair(&self.edit, self.trial.symbols + span[0], span[1] - span[0])
+        return mutate(&self.edit)
 
     cdef int propose(self) except -1 nogil:
-        cdef double choice = uniform(&self.rng)
-        cdef int effect = FAILS
         copy(&self.proposal, &self.current)
-        if choice < REPAIR:
-            effect = self.repair(&self.verdict)
-            self.move = 30
-        elif choice < REPAIR + GRAFT:
-            effect = graft(&self.edit, &self.donor)
-            self.move = 31
-        elif choice < REPAIR + GRAFT + TIGHT:
-            self.move = 33
-            effect = tighten(&self.edit, self.trial, self.chart, &self.verdict)
-            if effect == FAILS:
-                return FAILS
-        if effect == FAILS:
-            self.move = pick_move(&self.edit)
-            effect = apply_move(&self.edit, self.move)
+        cdef int effect = self.first_edit()
         while True:
             self.spans.work += 40 + 10 * self.proposal.count
             if effect & FAILS or not normalise(&self.proposal):
                 return FAILS
-            if uniform(&self.rng) > FOLLOW:
+            if uniform(&self.rng) > FURTHER_EDIT:
                 return effect
-            effect |= apply_move(&self.edit, pick_move(&self.edit))
+            effect |= mutate(&self.edit)
 
-    cdef int judge(self, int effect, double most) except -1 nogil:
-        """Whether the proposal costs at most `most`, once it has lost the rules that it made redundant."""
-        cdef double room = most - size_of(&self.proposal)
+    cdef int passes(self, int effect, double most) except -1 nogil:
+        """Whether the proposal costs at most `most`. If so, `proposed` is its verdict."""
+        most -= size_of(&self.proposal)
         if effect == KEEPS:
             self.proposed = self.verdict
-            self.proposed.total -= self.proposed.spread
-            if self.proposed.total + 0.8 * self.proposed.spread > room:
+            if self.verdict.total - (1 - SPREAD_KEPT) * self.verdict.spread > most:
                 return False
-            self.trial.add_spread(self.chart, &self.proposal, &self.proposed)
-        else:
-            if effect & WIDENS and uniform(&self.rng) < PRE and drop_derivable_rules(&self.spans, &self.proposal):
-                normalise(&self.proposal)
-                room = most - size_of(&self.proposal)
-            self.evaluations += 1
-            if not self.trial.judge(self.chart, &self.proposal, &self.verdict, effect, room, &self.proposed):
-                return False
-        if self.proposed.total > room:
+            self.trial.count_spread(self.chart, &self.proposal, &self.proposed)
+            return self.proposed.total <= most
+        self.evaluations += 1
+        if not self.trial.judge(self.chart, &self.proposal, &self.verdict, effect, most, &self.proposed):
             return False
-        if effect & WIDENS and uniform(&self.rng) < PRUNE and drop_derivable_rules(&self.spans, &self.proposal):
+        if effect & WIDENS and uniform(&self.rng) < PRUNING and drop_derivable_rules(&self.spans, &self.proposal):
             normalise(&self.proposal)
-            self.proposed.total -= self.proposed.spread
-            self.trial.add_spread(self.chart, &self.proposal, &self.proposed)
+            self.trial.count_spread(self.chart, &self.proposal, &self.proposed)
         return True
 
-    cdef int step(self, double temperature, uint64_t salt) except -1 nogil:
-        cdef int64_t before = self.chart.work + self.spans.work
+    cdef int step(self) except -1 nogil:
         cdef int effect = self.propose()
-        self.steps += 1
-        stats[self.move][0] += 1
         if effect == FAILS:
-            stats[self.move][1] += self.chart.work + self.spans.work - before
             return 0
-        cdef double most = self.cost - temperature * log(uniform(&self.rng))
+        cdef double most = self.cost - self.temperature * log(uniform(&self.rng))
         cdef uint64_t key = fingerprint(&self.proposal)
-        if key == fingerprint(&self.current):
+        cdef Refusal* refusal = &self.refused[key % MEMORY]
+        if key == fingerprint(&self.current) or (refusal.fingerprint == key and most < refusal.cost):
             return 0
-        key += salt
-        if self.refused[key % MEMORY] == key and most < self.refused_below[key % MEMORY]:
+        if not self.passes(effect, most):
+            refusal[0] = Refusal(key, most + 2 * self.temperature)
             return 0
-        cdef bint accepted = self.judge(effect, most)
-        if not accepted:
-            self.refused[key % MEMORY], self.refused_below[key % MEMORY] = key, most + 2 * temperature
-            if effect & 2 and uniform(&self.rng) < RESCUE and self.repair(&self.proposed) != FAILS and normalise(&self.proposal):
-                stats[self.move][1] += self.chart.work + self.spans.work - before
-                before = self.chart.work + self.spans.work
-                self.move = 32
-                stats[32][0] += 1
-                accepted = self.judge(CHANGES, most)
-        stats[self.move][1] += self.chart.work + self.spans.work - before
-        if accepted:
-            copy(&self.current, &self.proposal)
-            self.verdict = self.proposed
-            stats[self.move][2] += effect != KEEPS and self.verdict.total + size_of(&self.current) < self.cost - 1e-6
-            self.cost = self.verdict.total + size_of(&self.current)
-            if self.cost < self.best_cost - 1e-9:
-                stats[self.move][3] += 1
-                self.best_cost = self.cost
-                copy(&self.best, &self.current)
+        copy(&self.current, &self.proposal)
+        self.verdict = self.proposed
+        self.cost = self.verdict.total + size_of(&self.current)
+        if self.cost < self.best_cost - 1e-9:
+            self.best_cost = self.cost
+            copy(&self.best, &self.current)
         return 0
+
+    cdef int begin(self, Trial trial, bytes grammar) except -1:
+        if not read_code(&self.current, grammar):
+            raise ValueError("not a candidate")
+        self.trial, self.edit.terminals = trial, trial.terminals
+        self.evaluations = self.spans.work = self.chart.work = self.chart.polled = 0
+        memset(&self.proposed, 0, sizeof(Verdict))
+        with nogil:
+            trial.judge(self.chart, &self.current, &self.proposed, CHANGES, INFINITY, &self.verdict)
+        self.best_cost = self.cost = self.verdict.total + size_of(&self.current)
+        copy(&self.best, &self.current)
+        return 0
+
+    def price(self, Trial trial not None, bytes grammar not None):
+        """The grammar's size plus its cost on the trial."""
+        self.begin(trial, grammar)
+        return self.cost
 
     def advance(
         self,
         Trial trial not None,
         bytes grammar not None,
         bytes donor not None,
+        tuple rates,
         double temperature,
         int64_t work,
         uint64_t seed,
     ):
-        """Walk from `grammar` for about that much work.
+        """Walk from `grammar` for about that much work, at those rates of repair, grafting and tightening.
 
         Return the last grammar and its cost, the best and its cost, and the number of grammars parsed.
         """
-        if not (read_code(&self.current, grammar) and read_code(&self.donor, donor)):
+        if not read_code(&self.donor, donor):
             raise ValueError("not a candidate")
-        self.trial, self.edit.terminals, self.rng.state = trial, trial.terminals, seed
-        self.steps = self.evaluations = self.spans.work = self.chart.work = self.chart.polled = 0
+        self.repairs, self.grafts, self.tightenings = rates
+        self.temperature, self.rng.state = temperature, seed
+        self.begin(trial, grammar)
         with nogil:
-            trial.judge(self.chart, &self.current, NULL, CHANGES, INFINITY, &self.verdict)
-            self.best_cost = self.cost = self.verdict.total + size_of(&self.current)
-            copy(&self.best, &self.current)
+            memset(self.refused, 0, sizeof(self.refused))
             while self.chart.work + self.spans.work < work:
-                self.step(temperature, seed)
+                self.step()
         return as_code(&self.current), self.cost, as_code(&self.best), self.best_cost, self.evaluations
+
+    def mutant(self, bytes grammar not None, int terminals, uint64_t seed):
+        """One random mutation: the normal form, and whether it may have gained and lost members; or None."""
+        self.edit.terminals, self.rng.state = terminals, seed
+        if not read_code(&self.proposal, grammar):
+            return None
+        cdef int effect = mutate(&self.edit)
+        if effect == FAILS or not normalise(&self.proposal):
+            return None
+        return as_code(&self.proposal), bool(effect & WIDENS), bool(effect & ~WIDENS)
+
+
+def normal_form(bytes code not None):
+    """The code as the search would hold it, or None if its language is empty or it is too large."""
+    cdef Candidate grammar
+    return as_code(&grammar) if read_code(&grammar, code) else None

@@ -348,46 +348,36 @@ cdef int graft(Edit* edit, const Candidate* donor) noexcept nogil:
     return CHANGES if replaced else WIDENS
 
 
-cdef Move[32] moves
-cdef unsigned char[256] wheel  # each move's index, as many times as its weight
+cdef Move[256] wheel  # each move, as many times as its weight
 cdef int wheel_size = 0
-MOVES = []
 
 
-cdef void offer(str name, Move move, int weight):
+cdef void offer(Move move, int weight) noexcept:
     global wheel_size
-    import os
-    weight = int(os.environ.get("M_" + name, weight))
-    moves[len(MOVES)] = move
     for _ in range(weight):
-        wheel[wheel_size] = len(MOVES)
+        wheel[wheel_size] = move
         wheel_size += 1
-    MOVES.append(name)
 
 
-offer("invent_rule", invent_rule, 2)
-offer("delete_rule", delete_rule, 4)
-offer("vary_rule", vary_rule, 6)
-offer("vary_copy", vary_copy, 2)
-offer("change_head", change_head, 2)
-offer("chunk", chunk, 1)
-offer("loosen", loosen, 2)
-offer("fold", fold, 2)
-offer("lift", lift, 2)
-offer("unfold", unfold, 4)
-offer("merge", merge, 2)
-offer("split", split, 2)
-offer("new_start", new_start, 2)
-offer("move_piece", move_piece, 2)
-offer("replace_piece", replace_piece, 2)
-offer("push_in", push_in, 1)
-offer("pull_out", pull_out, 1)
-offer("factor", factor, 6)
+offer(invent_rule, 2)
+offer(delete_rule, 4)
+offer(vary_rule, 5)
+offer(vary_copy, 2)
+offer(change_head, 2)
+offer(chunk, 1)
+offer(loosen, 2)
+offer(fold, 3)
+offer(lift, 2)
+offer(unfold, 4)
+offer(merge, 2)
+offer(split, 2)
+offer(new_start, 2)
+offer(move_piece, 2)
+offer(replace_piece, 2)
+offer(push_in, 2)
+offer(pull_out, 1)
+offer(factor, 6)
 
 
-cdef int pick_move(Edit* edit) noexcept nogil:
-    return wheel[below(edit.rng, wheel_size)]
-
-
-cdef int apply_move(Edit* edit, int move) noexcept nogil:
-    return moves[move](edit)
+cdef int mutate(Edit* edit) noexcept nogil:
+    return wheel[below(edit.rng, wheel_size)](edit)

@@ -31,8 +31,8 @@ cdef int drop_unneeded(
 
 
 cdef void share_rules(Candidate* grammar, int16_t name, int16_t part) noexcept nogil:
-    """If `name` has all the rules of `part`, let it refer to them."""
-    cdef int k, other, missing = 0
+    """Let `name` refer to `part` for the rules that both have."""
+    cdef int k, other
     cdef Rule* rule
     for k in range(grammar.count):
         rule = &grammar.rules[k]

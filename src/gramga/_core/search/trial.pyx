@@ -1,25 +1,34 @@
-"""A set of examples with a price for misjudging each, and the cost of a grammar on them."""
+"""A working set of examples, and the cost of a grammar on it.
+
+A grammar pays for each example that it misjudges, and for how loosely it describes the members that it
+accepts: the options that it allows at each step, those among them that the data oddly lacks, and the
+number of its derivations of each length.
+"""
 
 from libc.math cimport INFINITY, log2
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
 from gramga._core.block cimport Block
-from gramga._core.chart cimport new_chart
-from gramga._core.lanes cimport NO_LANES, any_lane, count_lanes, has_lane, pop_lane, set_lane
+from gramga._core.lanes cimport LANES, NO_LANES, any_lane, count_lanes, pop_lane, set_lane
 from gramga._core.rng cimport below
 from gramga._core.runtime cimport release, reserve
-from gramga._core.search.candidate cimport read_code, size_of, write_code
+from gramga._core.search.candidate cimport size_of, write_code
 from gramga._core.search.census cimport count_derivations
-from gramga._core.search.edit cimport CHANGES, NARROWS, WIDENS
+from gramga._core.search.edit cimport NARROWS, WIDENS
 from gramga._core.search.spans cimport MAX_SPAN
 
 import numpy as np
-import os
 
-MOST_EXAMPLES = MAX_BLOCKS * LANES
-cdef int CL = int(os.environ.get('CL', 16))
-cdef double L0 = float(os.environ.get("L0", 2)), L1 = float(os.environ.get("L1", .25)), L2 = float(os.environ.get("L2", .5))
+COUNTED_LENGTH = CENSUS_LENGTH
+
+cdef enum:
+    FIRST_BLOCK = 32    # the shortest members have a block of their own, which refuses most grammars cheaply
+
+# An edit is given up once it looks hopeless. These say how much it might still gain from what is unparsed.
+cdef double SPARE_LOSSES = 2
+cdef double MISSES_REGAINED = 0.25
+cdef double FALSE_ACCEPTS_SHED = 0.2
 
 
 def shared_prefixes(corpus, const int64_t[::1] chosen):
@@ -49,10 +58,10 @@ cdef double price_of(const Panel* panel, lanes wrong) noexcept nogil:
 
 
 cdef class Trial:
-    """`chosen` lists `members` members and then non-members, each part shortest first.
+    """`chosen` lists `members` members and then non-members, each part shortest first. For one thread.
 
-    A grammar pays `prices[k]` for misjudging example k, and `bit_price` for each bit that it needs to spell
-    an accepted member after its first `shared[k]` symbols. A trial is immutable, so threads may share it.
+    Member k pays for its choices after its first `shared[k]` symbols. `contexts` has a row of `unseen` for
+    each symbol and each end in the corpus; a row has a column for each terminal and one for the end.
     """
 
     def __init__(
@@ -60,130 +69,144 @@ cdef class Trial:
         corpus,
         const int64_t[::1] chosen not None,
         int members,
-        const double[::1] prices not None,
         const int64_t[::1] shared not None,
-        double bit_price,
-        const int64_t[::1] context, const uint8_t[:, ::1] unseen, double unseen_price, double census_price, int first,
+        const int64_t[::1] contexts not None,
+        const uint8_t[:, ::1] unseen not None,
     ):
         cdef const int32_t[::1] codes = np.append(corpus.codes, np.int32(0))
         cdef const int16_t[::1] symbols = ~np.asarray(codes, np.int16)
         cdef const int64_t[::1] offsets = corpus.offsets
-        cdef int count = chosen.shape[0], start, lane, position
+        cdef Py_ssize_t count = chosen.shape[0], start, lane, position, string, terminal, row
         cdef Panel* panel
         cdef Block block
-        starts = [0, *range(first if 2 * first < members else LANES, members, LANES), *range(members, count, LANES), count]
-        if len(starts) > MAX_BLOCKS + 1 or prices.shape[0] != count or shared.shape[0] != members:
+        second = FIRST_BLOCK if members > 2 * FIRST_BLOCK else LANES
+        starts = [0, *range(second, members, LANES), *range(members, count, LANES), count]
+        if len(starts) > MAX_BLOCKS + 1 or not 0 < members == shared.shape[0]:
             raise ValueError("the parts of a trial do not match")
-        self.arrays, self.blocks = (symbols, offsets, chosen, prices), []
-        self.symbols, self.offsets, self.bit_price = &symbols[0], &offsets[0], bit_price
+        self.arrays, self.blocks, self.prices = (symbols, offsets, chosen), [], np.ones(count)
+        self.symbols, self.offsets = &symbols[0], &offsets[0]
         self.terminals, self.length = len(corpus.alphabet), corpus.lengths[np.asarray(chosen)].max()
-        cdef lanes* steps = <lanes*>reserve(&self.step_buffer, (members // LANES + 2) * (self.terminals + 3) * (self.length + 1) * sizeof(lanes))
-        self.unseen_price, self.census_price, self.symbol_bits = unseen_price, census_price, log2(max(1, self.terminals))
-        cdef int64_t row, t, length, string
+        cdef size_t columns = self.length + 1, width = self.terminals + 1
+        cdef lanes* masks = <lanes*>reserve(
+            &self.mask_buffer, (members // LANES + 2) * columns * (width + 2) * sizeof(lanes)
+        )
         for start, end in zip(starts, starts[1:]):
             block = Block()
             block.fill(&codes[0], &offsets[0], &chosen[start], end - start, self.terminals)
             self.blocks.append(block)
             panel = &self.panels[self.block_count]
-            panel.block, panel.strings, panel.price = <void*>block, &chosen[start], &prices[start]
-            panel.least_price = np.min(prices[start:end])
+            panel.block, panel.strings, panel.price = <void*>block, &chosen[start], &self.prices[start]
             self.block_count += 1
-            if start < members:
-                self.member_blocks += 1
-                for lane in range(block.count):
-                    length = offsets[panel.strings[lane] + 1] - offsets[panel.strings[lane]]
-                    for position in range(shared[start + lane], length + 1):
-                        set_lane(&steps[position], lane)
-                    string = panel.strings[lane]
-                    for position in range(length + 1):
-                        row = context[offsets[string] + string + position]
-                        if row >= 0:
-                            set_lane(&steps[self.length + 1 + position], lane)
-                            for t in range(self.terminals + 1):
-                                if unseen[row, t]:
-                                    set_lane(&steps[2 * (self.length + 1) + position * (self.terminals + 1) + t], lane)
-                panel.steps, panel.visits, panel.unseen = steps, steps + self.length + 1, steps + 2 * (self.length + 1)
-                steps += (self.length + 1) * (self.terminals + 3)
+            if start >= members:
+                continue
+            self.member_blocks += 1
+            panel.steps, panel.present, panel.unseen = masks, masks + columns, masks + 2 * columns
+            masks += columns * (width + 2)
+            for lane in range(block.count):
+                string = panel.strings[lane]
+                for position in range(offsets[string + 1] - offsets[string] + 1):
+                    set_lane(&panel.present[position], lane)
+                    if position >= shared[start + lane]:
+                        set_lane(&panel.steps[position], lane)
+                    row = contexts[offsets[string] + string + position]
+                    for terminal in range(unseen.shape[1]):
+                        if unseen[row, terminal]:
+                            set_lane(&panel.unseen[position * width + terminal], lane)
 
     def __dealloc__(self):
-        release(&self.step_buffer)
+        release(&self.mask_buffer)
+
+    def set_prices(self, const double[::1] errors not None, double choice, double unseen, double spread):
+        """The cost of misjudging each example, and of a bit of each kind, in symbols of the grammar."""
+        cdef int k, lane
+        self.prices[:] = errors
+        self.choice_price, self.unseen_price, self.spread_price = choice, unseen, spread
+        for k in range(self.block_count):
+            self.panels[k].least_price = INFINITY
+            for lane in range((<Block>self.panels[k].block).count):
+                self.panels[k].least_price = min(self.panels[k].least_price, self.panels[k].price[lane])
+
+    cdef int load(self, Chart chart, const Candidate* grammar) except -1 nogil:
+        cdef int size = write_code(grammar, chart.grammar.rewrite(size_of(grammar) + grammar.count))
+        chart.grammar.analyse(size, grammar.names)
+        chart.skipped = chart.guarded = NO_LANES
+        chart.track_expected, chart.may_lose = False, 0
+        return chart.lay_out(self.length)
+
+    cdef int judge_members(self, Chart chart, int k, Verdict* out) except -1 nogil:
+        cdef const Panel* panel = &self.panels[k]
+        cdef int width = self.terminals + 1, length
+        chart.skipped, chart.track_expected = NO_LANES, True
+        if not chart.parse(<Block>panel.block):
+            out.wrong[k] = chart.lost
+            return False
+        out.wrong[k] = (<Block>panel.block).used & ~chart.accepted
+        out.cost[k] = (
+            price_of(panel, out.wrong[k])
+            + self.choice_price * chart.choice_bits(width, panel.steps, NULL, &chart.accepted)
+            + self.unseen_price * chart.choice_bits(width, panel.present, panel.unseen, &chart.accepted)
+        )
+        for length in range(min((<Block>panel.block).length, CENSUS_LENGTH) + 1):
+            out.accepted[length] += count_lanes(chart.accepted & (<Block>panel.block).ends[length])
+        out.total += out.cost[k]
+        return True
 
     cdef int judge(
         self, Chart chart, const Candidate* grammar, const Verdict* parent, int effect, double most, Verdict* out
     ) except -1 nogil:
         """Fill `out` and return 1, or return 0 as soon as its total looks set to pass `most`.
 
-        `effect` is what the edit since `parent` may have done. After a 0, `out.wrong` has some lost members.
+        `effect` is what the edit since `parent` may have done to the language.
         """
-        cdef int size = write_code(grammar, chart.grammar.rewrite(size_of(grammar) + grammar.count)), k
-        cdef double hope = 0, spent = 0  # hope: how much the blocks to come might plausibly save
-        cdef double allowance = most - parent.total if parent else INFINITY
-        cdef const Panel* panel
-        cdef double bits, gain = 0
-        cdef int missed = 0, members = 0, n
-        chart.grammar.analyse(size, grammar.names)
-        chart.lay_out(self.length)
-        out.bits = out.total = 0
-        memset(out.accepted, 0, sizeof(out.accepted))
+        cdef double allowance = most - parent.total  # for the change in cost, which `spent` adds up
+        cdef double spent = 0, shed = 0, missed = 0, hope
+        cdef int k
+        self.load(chart, grammar)
+        memset(out, 0, sizeof(Verdict))
         for k in range(self.block_count):
-            out.wrong[k] = NO_LANES
-            if parent != NULL and k >= self.member_blocks and effect & NARROWS:
-                hope += parent.cost[k]
-            if parent != NULL and k < self.member_blocks:
-                missed += count_lanes(parent.wrong[k])
-        if parent != NULL and effect == WIDENS:
-            gain = self.gain(chart, parent)
-            if allowance + gain < 0:
-                return 0
-        for k in range(self.block_count):
-            panel = &self.panels[k]
-            chart.skipped, chart.guarded, chart.track_expected = NO_LANES, NO_LANES, panel.steps != NULL
-            if panel.steps:
-                if parent:
-                    chart.guarded = (<Block>panel.block).used & ~parent.wrong[k]
-                    chart.may_lose = <int>(L0 + L1 * missed * (effect & WIDENS) + max(0, min(allowance + L2 * hope, 1e6)) / panel.least_price)
-                if not chart.parse(<Block>panel.block):
-                    out.wrong[k] = chart.lost
-                    return 0
-                out.wrong[k] = (<Block>panel.block).used & ~chart.accepted
-                bits = chart.choice_bits(self.terminals + 1, panel.steps, NULL, &chart.accepted)
-                bits += self.unseen_price * chart.choice_bits(self.terminals + 1, panel.visits, panel.unseen, &chart.accepted)
-                for n in range(min((<Block>panel.block).length, CENSUS_LENGTH) + 1):
-                    out.accepted[n] += count_lanes(chart.accepted & (<Block>panel.block).ends[n])
-            else:
-                if parent == NULL or effect & WIDENS or any_lane(parent.wrong[k]):
-                    if parent != NULL and not effect & WIDENS:
-                        chart.skipped = ~parent.wrong[k]
-                    chart.parse(<Block>panel.block)
-                    out.wrong[k] = chart.accepted
-                bits = 0
-            out.cost[k] = self.bit_price * bits + price_of(panel, out.wrong[k])
-            out.bits += bits
+            if k >= self.member_blocks:
+                shed += parent.cost[k] if effect & NARROWS else 0
+            elif effect & WIDENS:
+                missed += MISSES_REGAINED * count_lanes(parent.wrong[k])
+        if effect == WIDENS:  # then all but the regained members can only cost more
+            hope = self.gain(chart, parent)
+            if allowance + hope < 0:
+                return False
+        else:
+            hope = max(0, -allowance) + shed + SPARE_LOSSES + missed * self.panels[0].least_price
+
+        for k in range(self.member_blocks):
+            chart.guarded = ~parent.wrong[k]
+            chart.may_lose = <int>min(
+                SPARE_LOSSES + missed + max(0, allowance + FALSE_ACCEPTS_SHED * shed) / self.panels[k].least_price,
+                LANES,
+            )
+            if not self.judge_members(chart, k, out):
+                return False
+            spent += out.cost[k] - parent.cost[k]
+            if spent > allowance + (hope if k + 1 < self.member_blocks else shed + parent.spread):
+                return False
+        self.count_spread(chart, grammar, out)
+        spent += out.spread - parent.spread
+
+        chart.guarded, chart.track_expected = NO_LANES, False
+        for k in range(self.member_blocks, self.block_count):
+            if spent > allowance + shed:
+                return False
+            if effect & WIDENS or any_lane(parent.wrong[k]):
+                chart.skipped = NO_LANES if effect & WIDENS else ~parent.wrong[k]
+                chart.parse(<Block>self.panels[k].block)
+                out.wrong[k] = chart.accepted
+            out.cost[k] = price_of(&self.panels[k], out.wrong[k])
             out.total += out.cost[k]
-            if parent:
-                spent += out.cost[k] - parent.cost[k]
-                if panel.steps == NULL and effect & NARROWS:
-                    hope -= parent.cost[k]
-                if k + 1 < self.member_blocks:
-                    if spent > (allowance + gain if effect == WIDENS else max(0, allowance) + hope + 2 + L1 * missed * panel.least_price * (effect & WIDENS)):
-                        return 0
-                    continue
-                if k + 1 == self.member_blocks:
-                    if spent - hope - parent.spread > allowance:
-                        return 0
-                    self.add_spread(chart, grammar, out)
-                    spent += out.spread - parent.spread
-                if spent - hope > allowance:
-                    return 0
-        if parent == NULL:
-            self.add_spread(chart, grammar, out)
-        return 1
+            spent += out.cost[k] - parent.cost[k]
+            shed -= parent.cost[k] if effect & NARROWS else 0
+        return out.total <= most
 
     cdef int keeps_members(self, Chart chart, const Candidate* grammar, const Verdict* parent) except -1 nogil:
-        cdef int size = write_code(grammar, chart.grammar.rewrite(size_of(grammar) + grammar.count)), k
-        chart.grammar.analyse(size, grammar.names)
-        chart.lay_out(self.length)
-        chart.track_expected, chart.may_lose = False, 0
+        """Whether the grammar accepts every member that its parent does."""
+        cdef int k
+        self.load(chart, grammar)
         for k in range(self.member_blocks):
             chart.skipped, chart.guarded = parent.wrong[k], ~parent.wrong[k]
             if not chart.parse(<Block>self.panels[k].block):
@@ -191,9 +214,9 @@ cdef class Trial:
         return True
 
     cdef double gain(self, Chart chart, const Verdict* parent) except -1 nogil:
+        """The price of the members that the loaded grammar accepts and its parent does not."""
         cdef double gain = 0
         cdef int k
-        chart.guarded, chart.track_expected = NO_LANES, False
         for k in range(self.member_blocks):
             if any_lane(parent.wrong[k]):
                 chart.skipped = ~parent.wrong[k]
@@ -201,18 +224,17 @@ cdef class Trial:
                 gain += price_of(&self.panels[k], chart.accepted)
         return gain
 
-    cdef int add_spread(self, Chart chart, const Candidate* grammar, Verdict* verdict) except -1 nogil:
+    cdef int count_spread(self, Chart chart, const Candidate* grammar, Verdict* verdict) except -1 nogil:
+        """Bring the verdict's spread up to date. No length costs more than it would if all were members."""
         cdef float[CENSUS_LENGTH + 1] counts
-        cdef int n, longest = min(self.length, CL)
-        verdict.spread = 0
-        if self.census_price == 0:
-            return 0
-        chart.work += count_derivations(grammar, longest, &chart.expected_buffer, counts)
-        for n in range(1, longest + 1):
-            if verdict.accepted[n]:
-                verdict.spread += verdict.accepted[n] * min(log2(max(counts[n], 1)), n * self.symbol_bits)
-        verdict.spread *= self.census_price * self.bit_price
-        verdict.total += verdict.spread
+        cdef int length, longest = min(self.length, CENSUS_LENGTH)
+        cdef double bits = 0, symbol_bits = log2(self.terminals)
+        chart.work += count_derivations(grammar, NULL, longest, &chart.expected_buffer, counts)
+        for length in range(1, longest + 1):
+            if verdict.accepted[length]:
+                bits += verdict.accepted[length] * min(log2(max(counts[length], 1)), length * symbol_bits)
+        verdict.total += self.spread_price * bits - verdict.spread
+        verdict.spread = self.spread_price * bits
         return 0
 
     cdef Py_ssize_t missed_member(self, const Verdict* verdict, Rng* rng) noexcept nogil:
@@ -235,21 +257,3 @@ cdef class Trial:
             lane = pop_lane(&wrong)
         cdef Py_ssize_t string = self.panels[k].strings[lane]
         return string if self.offsets[string + 1] - self.offsets[string] <= MAX_SPAN else -1
-
-    def examine(self, bytes code not None):
-        """Return which examples the grammar misjudges, its bits and its size."""
-        cdef Chart chart = new_chart()
-        cdef Candidate grammar
-        cdef Verdict verdict
-        cdef int k, lane, at = 0
-        if not read_code(&grammar, code):
-            raise ValueError("not a candidate")
-        with nogil:
-            self.judge(chart, &grammar, NULL, CHANGES, INFINITY, &verdict)
-        wrong = np.empty(len(self.arrays[2]), np.uint8)
-        cdef uint8_t[::1] out = wrong
-        for k in range(self.block_count):
-            for lane in range((<Block>self.panels[k].block).count):
-                out[at] = has_lane(&verdict.wrong[k], lane)
-                at += 1
-        return wrong.view(np.bool_), verdict.bits + verdict.spread / self.bit_price, size_of(&grammar)

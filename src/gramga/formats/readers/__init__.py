@@ -139,4 +139,6 @@ def read_examples(
             places.lines.append(line)
     corpus = Corpus(*packer.finish())
     kind = "words" if split == "words" else symbol_kind(None, corpus.alphabet)
-    return Examples.from_corpus(corpus, np.frombuffer(labels, np.bool_), kind, places)
+    examples = Examples.from_corpus(corpus, np.frombuffer(labels, np.bool_), kind, places)
+    examples.source = source_name(path)
+    return examples

@@ -1,0 +1,3 @@
+LONGEST_BODY: int
+MOST_NAMES: int
+MOST_RULES: int

@@ -1,0 +1,53 @@
+"""`gramga check`."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from gramga.analysis.trees import describe_options
+from gramga.cli import options as shared
+from gramga.errors import InputError
+from gramga.recognition import Recognizer, recognize
+
+EXPLAINED = 50
+
+
+def configure(parser: ArgumentParser) -> None:
+    shared.add_grammar(parser)
+    shared.add_examples(parser)
+    shared.add_workers(parser)
+    shared.add_json(parser)
+    parser.add_argument("--all", action="store_true", help=f"show every mistake, not just the first {EXPLAINED}")
+
+
+def run(options: Namespace) -> int:
+    grammar = shared.load_grammar(options.grammar)
+    examples = shared.load_examples(options, grammar.symbols)
+    if not len(examples):
+        raise InputError(f"{examples.source}: there is no labelled example")
+    (accepted,), (prefix,) = recognize(grammar, examples, workers=options.workers)
+    wrong = np.flatnonzero(accepted != examples.labels).tolist()
+    if options.json:
+        mistakes = [
+            {"text": examples.text(k), "label": not accepted[k], "where": examples.where(k), "prefix": int(prefix[k])}
+            for k in wrong
+        ]
+        shared.emit_json({"examples": len(examples), "errors": len(wrong), "mistakes": mistakes})
+        return int(bool(wrong))
+    reader = Recognizer(grammar)
+    for k in wrong if options.all else wrong[:EXPLAINED]:
+        if accepted[k]:
+            shared.emit(f"{examples.where(k)}: accepts the non-member {shared.shown(examples.text(k))}\n")
+            continue
+        string, position = examples.corpus[k], int(prefix[k])
+        reader.reset()
+        reader.feed(string[:position])
+        shared.emit(
+            f"{examples.where(k)}: rejects a member; at symbol {position + 1} it expects "
+            f"{describe_options(reader.expected(), reader.complete)}\n"
+            f"{shared.with_caret(string, position, examples.symbols)}\n"
+        )
+    rest = " (--all shows the rest)" if len(wrong) > EXPLAINED and not options.all else ""
+    verdict = f"misjudges {len(wrong):,} of" if wrong else "fits all"
+    shared.emit(f"The grammar {verdict} {shared.counted(len(examples), 'example')}{rest}.\n")
+    return int(bool(wrong))

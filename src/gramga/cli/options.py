@@ -1,0 +1,119 @@
+"""Options and output that several commands share."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from gramga.errors import InputError
+from gramga.examples import Examples
+from gramga.files import read_utf8, source_name, write_atomically
+from gramga.grammar import Grammar
+from gramga.rules import SymbolKind
+
+SHOWN_LENGTH = 100
+
+
+def every_core() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def add_workers(parser: ArgumentParser) -> None:
+    parser.add_argument("--workers", type=int, default=every_core(), metavar="N", help="threads (default: every core)")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, metavar="N", help="repeat a run")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", help="write there, all or nothing")
+
+
+def add_grammar(parser: ArgumentParser, name: str = "grammar") -> None:
+    parser.add_argument(name, metavar=name.upper(), help="a grammar file, or - for standard input")
+
+
+def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
+    from gramga.formats.readers import FORMATS
+
+    parser.add_argument(
+        "file", metavar="FILE", nargs="?" if optional else None, help="examples: a file, a folder, or - for standard input"
+    )
+    group = parser.add_argument_group("reading examples")
+    group.add_argument("--negative", metavar="FILE", help="a second source, of non-members")
+    group.add_argument("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
+    group.add_argument("--symbols", choices=("characters", "words"))
+    group.add_argument("--text-column", metavar="NAME")
+    group.add_argument("--label-column", metavar="NAME")
+
+
+def load_examples(options: Namespace, symbols: SymbolKind | None = None) -> Examples:
+    from gramga.formats.readers import read_examples
+
+    return read_examples(
+        options.file,
+        options.negative,
+        format=options.format,
+        symbols=options.symbols or symbols,
+        text_column=options.text_column,
+        label_column=options.label_column,
+    )
+
+
+def load_grammar(path: str) -> Grammar:
+    return Grammar.from_text(read_utf8(path).decode(), source=source_name(path))
+
+
+def check_output(output: str | None, *inputs: str | None) -> None:
+    """Refuse, before any work, an output that could not be written or would replace an input."""
+    if output is None:
+        return
+    if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
+        raise InputError(f"cannot write {output}: it is a folder, or its folder does not exist")
+    for path in inputs:
+        if path and os.path.realpath(path) == os.path.realpath(output):
+            raise InputError(f"{output} is also an input, and writing it would lose that")
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """As UTF-8, which is what every reader expects, whatever the locale."""
+    data = text.encode(errors="backslashreplace")
+    if output is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+    else:
+        write_atomically(output, data)
+
+
+def emit_json(value: object, output: str | None = None) -> None:
+    import json
+
+    emit(json.dumps(value) + "\n", output)
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shown(text: str) -> str:
+    return repr(text) if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]!r}..."
+
+
+def with_caret(string: tuple[str, ...], position: int, symbols: SymbolKind) -> str:
+    """The string around a position, and under it a caret. Nothing in it can act on the terminal."""
+    from rich.cells import cell_len
+
+    gap = " " if symbols == "words" else ""
+    first = max(position - SHOWN_LENGTH // 2, 0)
+    parts = [repr(s)[1:-1] if not s.isprintable() else s for s in string[first : first + SHOWN_LENGTH]]
+    before = "..." * (first > 0) + "".join(part + gap for part in parts[: position - first])
+    after = gap.join(parts[position - first :]) + "..." * (len(string) > first + SHOWN_LENGTH)
+    return f"  {before}{after}".rstrip() + f"\n  {' ' * cell_len(before)}^"

@@ -1,0 +1,132 @@
+"""`learn`: checks the input, picks a method and drives it."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramga.corpus import String
+from gramga.errors import InputError, InputTypeError, TeacherError, number_between, whole_number
+from gramga.examples import Examples
+from gramga.files import PathLike
+from gramga.grammar import Grammar
+from gramga.recognition import recognize
+from gramga.results import Conflict, Interrupted, Mistake, Progress, Result
+from gramga.rules import SymbolKind
+from gramga.search.driver import Driver
+from gramga.search.learner import Learner
+from gramga.seeds import settle_seed
+from gramga.teachers import Oracle, Teacher
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+class Census(NamedTuple):
+    distinct: NDArray[np.int64]  # the first copy of each string that has one label
+    repeats: NDArray[np.int64]  # [example] for a first copy, how often it occurs
+    undisputed: NDArray[np.int64]  # every copy of those
+    conflicts: tuple[Conflict, ...]
+
+
+def take_census(examples: Examples) -> Census:
+    firsts, labels = examples.corpus.first_occurrences(), examples.labels
+    dissenters = np.flatnonzero(labels != labels[firsts])
+    disputed, places = np.unique(firsts[dissenters], return_index=True)
+    pairs = (sorted(pair, key=lambda index: not labels[index]) for pair in zip(disputed, dissenters[places], strict=True))
+    conflicts = tuple(Conflict(examples.text(yes), examples.where(yes), examples.where(no)) for yes, no in pairs)
+    repeats = np.bincount(firsts, minlength=len(firsts))
+    repeats[disputed] = 0
+    distinct = np.flatnonzero(repeats)
+    if not labels[distinct].any():
+        source = f"{examples.source}: " if examples.source else ""
+        other = " that is not also labelled negative" if conflicts else ""
+        raise InputError(f"{source}there is no positive example{other} to learn from")
+    return Census(distinct, repeats, np.flatnonzero(repeats[firsts]), conflicts)
+
+
+def learn(
+    positive: Examples | Iterable[String],
+    negative: Iterable[String] | None = None,
+    *,
+    symbols: SymbolKind | None = None,
+    seed: int | None = None,
+    time_limit: float = 60,
+    workers: int = 1,
+    teacher: Teacher | None = None,
+    max_queries: int = 50_000,
+    max_errors: int | None = None,
+    start: Grammar | None = None,
+    executor: "Executor | None" = None,
+    checkpoint: PathLike | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    method: str = "default",
+    **settings: Any,
+) -> Result:
+    """Learn a grammar. It stops by itself once further search looks pointless, or at the time limit.
+
+    A few labels may be disbelieved, but no more than `max_errors`. `start` is a partial grammar to build on.
+    `checkpoint` is a file that is kept up to date, and resumed from if it exists. Any `method` but the
+    default is a genetic algorithm from the papers, and takes the `settings` of its `Preset`.
+    """
+    began = time.monotonic()
+    if isinstance(positive, Examples) and (negative is not None or symbols is not None):
+        raise InputError("an Examples already has its negatives and its kind of symbols")
+    examples = positive if isinstance(positive, Examples) else Examples(positive, () if negative is None else negative, symbols=symbols)
+    deadline = began + number_between("time_limit", time_limit, 0, math.inf)
+    workers, used_seed = whole_number("workers", workers, 1), settle_seed(seed)
+    census = take_census(examples)
+    stop_reason, failure = "interrupted", None
+
+    if method == "default":
+        if settings:
+            raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
+        if start is not None and not isinstance(start, Grammar):
+            raise InputTypeError(f"start must be a Grammar, not {type(start).__name__}")
+        if start is not None and examples.symbols == "characters" and any(len(t) > 1 for t in start.terminals):
+            raise InputError("the start grammar has words, but the examples have characters")
+        bound = None if max_errors is None else whole_number("max_errors", max_errors)
+        learner = Learner(examples, census.distinct, census.repeats, used_seed, bound, start)
+        oracle = None if teacher is None else Oracle(teacher, examples)
+        driver = Driver(learner, oracle, whole_number("max_queries", max_queries), deadline)
+        try:
+            stop_reason = driver.run(workers, executor, checkpoint, seed, progress)
+        except KeyboardInterrupt:
+            pass
+        grammar, used_seed, failure = learner.grammar(), learner.seed, driver.failure
+        evaluations, queries = learner.evaluations, len(driver.answers)
+    else:
+        from gramga.genetic import presets
+
+        preset = presets.Preset.named(method, **settings)
+        if any(value is not None for value in (max_errors, start, executor)):
+            raise InputError("max_errors, start and executor are for the default method")
+        kept = examples.take(census.undisputed)
+        run: Any = preset.build(kept, teacher, used_seed, workers)
+        run = run if checkpoint is None else presets.resumed(run, checkpoint, seed)
+        try:
+            stop_reason = presets.drive(run, preset.generations, deadline, checkpoint, progress)
+        except KeyboardInterrupt:
+            pass
+        except TeacherError as error:
+            failure = error
+        grammar, used_seed, evaluations = run.best.simplify(), run.seed, len(run.history) * len(run.population)
+        queries = len(run.judge.oracle.answers) if run.judge.oracle else 0
+
+    wrong = recognize(grammar, examples, workers=workers).accepted[0] != examples.labels
+    mistakes = tuple(
+        Mistake(examples.text(index), bool(examples.labels[index]), examples.where(index))
+        for index in census.distinct[wrong[census.distinct]].tolist()
+    )
+    reason = "teacher failed" if failure else stop_reason
+    seconds = time.monotonic() - began
+    result = Result(grammar, int(wrong.sum()), reason, used_seed, mistakes, census.conflicts, seconds, evaluations, queries)
+    if failure:
+        failure.result = result
+        raise failure
+    if reason == "interrupted":
+        raise Interrupted(result)
+    return result

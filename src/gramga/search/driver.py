@@ -1,0 +1,81 @@
+"""Runs the default learner against the clock, with its teacher, its workers and its checkpoint."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from gramga.errors import TeacherError
+from gramga.files import PathLike
+from gramga.parallel import threads
+from gramga.results import Progress
+from gramga.search.archipelago import ISLANDS, Mapper
+from gramga.search.learner import Learner
+from gramga.search.lexicon import Symbols
+from gramga.teachers import Oracle
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+SAVE_EVERY = 5  # seconds
+GRACE = 2  # seconds of search after the teacher fails, so that there is a grammar to keep
+
+
+class NoMoreQuestions(Exception):
+    """The budget or the time is spent."""
+
+
+class Driver:
+    def __init__(self, learner: Learner, oracle: Oracle | None, max_queries: int, deadline: float) -> None:
+        self.learner, self.oracle, self.max_queries, self.deadline = learner, oracle, max_queries, deadline
+        self.answers = oracle.answers if oracle else {}
+        self.failure: TeacherError | None = None
+
+    def ask(self, string: Symbols) -> bool:
+        assert self.oracle is not None
+        spent = len(self.answers) >= self.max_queries or time.monotonic() > self.deadline
+        if spent and string not in self.answers:
+            raise NoMoreQuestions
+        return self.oracle.ask(string)
+
+    def step(self, mapper: Mapper) -> bool:
+        try:
+            return self.learner.advance(mapper, self.ask if self.oracle else None)
+        except NoMoreQuestions:
+            self.oracle = None
+        except TeacherError as error:
+            self.oracle, self.failure = None, error
+            self.deadline = min(self.deadline, time.monotonic() + GRACE)
+        return True
+
+    def run(
+        self,
+        workers: int,
+        executor: "Executor | None",
+        checkpoint: PathLike | None,
+        seed: int | None,
+        report: Callable[[Progress], object] | None,
+    ) -> str:
+        """Return why it stopped."""
+        with ExitStack() as stack:
+            if checkpoint is not None:
+                from gramga.search import saving
+
+                if os.path.exists(checkpoint):
+                    self.answers.update(saving.restore(self.learner, checkpoint, seed))
+                saving.save(self.learner, self.answers, checkpoint)
+                stack.callback(saving.save, self.learner, self.answers, checkpoint)
+            if executor is None and workers > 1:
+                executor = stack.enter_context(threads(min(workers, ISLANDS)))
+            saved = time.monotonic()
+            while self.step(executor.map if executor else map):
+                if search := self.learner.search:
+                    if report:
+                        report(Progress(search.champion.errors, search.champion.size, self.learner.evaluations))
+                    if time.monotonic() > self.deadline:
+                        return "time limit"
+                if checkpoint is not None and time.monotonic() > saved + SAVE_EVERY:
+                    saving.save(self.learner, self.answers, checkpoint)
+                    saved = time.monotonic()
+        return "converged"

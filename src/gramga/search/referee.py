@@ -1,0 +1,115 @@
+"""The one measure that decides among the islands' grammars: a description length, in grammar symbols.
+
+The islands' own costs are cheap, but assume that members are drawn evenly, and so reward a grammar for
+leaving out what is merely rare. The referee fits a probability to each rule, which takes that reward away.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramga._core import batch
+from gramga._core.derivation import rule_uses
+from gramga._core.dotted import END_OF_RULE
+from gramga._core.search.census import length_probabilities
+from gramga._core.search.spans import LONGEST_SPAN
+from gramga._core.sources import GrammarList, Packed
+from gramga.analysis.facts import shortest_derivations
+from gramga.rules import Rule, decode
+from gramga.search.problem import Problem
+import os
+P=lambda k,d: float(os.environ.get(k,d))
+
+BIT_PRICE = P("RB", 0.065)
+MUTANT_PRICE = P("RM", 0.25)  # for each member, if every mutant is accepted
+EMPTY_STRING_PRICE = 3  # for accepting it when it is no example
+# Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
+USUAL_SAMPLE, DISCOUNT = 256, P("RG", 0.4)
+DERIVED_MEMBERS = 1024
+FORBIDDEN = 1e6
+
+
+class Tolerance(NamedTuple):
+    """What it costs to disbelieve labels."""
+
+    first: float  # extra for the first error: what a perfect fit is worth
+    each: float
+    most: float  # rejected members past this many errors are added as rules of their own
+
+
+class Ruling(NamedTuple):
+    score: float
+    errors: int
+    size: int
+    code: bytes
+
+
+def packed(code: bytes, problem: Problem) -> Packed:
+    numbers = np.frombuffer(code, np.int32)
+    return Packed(code, int(numbers[numbers != END_OF_RULE].max()) + 1, problem.corpus.alphabet)
+
+
+def misjudged(code: bytes, problem: Problem) -> NDArray[np.bool_]:
+    """For each string of the problem, with a mutant counted as a non-member."""
+    wrong = np.empty((1, len(problem.corpus)), np.uint8)
+    source = GrammarList([packed(code, problem)], problem.corpus.alphabet)
+    batch.run(source, 0, 1, problem.corpus, problem.by_length, accepted=wrong)
+    wrong[0, : len(problem.members)] ^= 1
+    return wrong[0].view(np.bool_)
+
+
+def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], weights: NDArray[np.float64]) -> float:
+    """The bits for one derivation of each member, given its length, with rule probabilities fitted to them.
+
+    Lengths are given because people choose them freely: a sample with no long strings says nothing of the
+    language. The code is Krichevsky and Trofimov's, which pays for the fitting.
+    """
+    numbers = np.frombuffer(code, np.int32)
+    ends = np.flatnonzero(numbers == END_OF_RULE)
+    heads = numbers[np.append(0, ends[:-1] + 1)]
+    tally = rule_uses(packed(code, problem), problem.corpus, chosen, weights)
+    uses, empty = tally[ends], tally[len(numbers) :]
+    if empty.any():
+        rules = decode(numbers.tolist(), problem.corpus.alphabet)
+        number_of = {rule.head: head for rule, head in zip(rules, heads, strict=True)}
+        for name, (length, body) in reversed(shortest_derivations(rules).items()):
+            if not length:
+                uses[rules.index(Rule(name, body))] += empty[number_of[name]]
+                for symbol in body:
+                    empty[number_of[symbol]] += empty[number_of[name]]
+    priors, totals = np.bincount(heads) / 2, np.bincount(heads, uses + 0.5)
+    nats = sum(map(math.lgamma, totals)) - sum(map(math.lgamma, priors))
+    nats -= sum(map(math.lgamma, uses + 0.5)) - len(uses) * math.lgamma(0.5)
+    lengths = np.minimum(problem.lengths[chosen], LONGEST_SPAN)
+    chances = length_probabilities(code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0))
+    global PARTS; PARTS = nats / math.log(2)
+    return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
+
+
+def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance) -> float:
+    missed = problem.lengths[problem.members][wrong[problem.members]]
+    errors = np.count_nonzero(wrong[: problem.labelled])
+    believed = int(min(max(errors - tolerance.most, 0), len(missed)))
+    errors -= believed
+    cost = np.sum(missed[:believed] + 1) + tolerance.each * errors + tolerance.first * (errors > 0)
+    return float(cost + FORBIDDEN * max(errors - tolerance.most, 0))
+
+
+def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance) -> Ruling:
+    chosen = problem.members[:: -(-len(problem.members) // DERIVED_MEMBERS)]
+    weights, missed = problem.repeats[chosen] ** P("RR", .5), wrong[chosen]
+    steps = weights * (problem.lengths[chosen] + 1)
+    bits = derivation_bits(code, problem, chosen[~missed], weights[~missed])
+    # A few rejected members may be wrong labels, which look much like the others. Many must be spelt out.
+    usual = bits / max(steps[~missed].sum(), 1)
+    literal = max(math.log2(len(problem.corpus.alphabet) + 1), usual)
+    bits += steps[missed].sum() * (usual + (literal - usual) * min(1, P("RL", 4) * missed.mean()))
+    accepted_mutants = wrong[problem.mutants].sum() / max(len(problem.mutants), 1)
+    evidence = BIT_PRICE * bits + MUTANT_PRICE * accepted_mutants * weights.sum()
+    empty = np.any(wrong[problem.mutants[:1]] & (problem.lengths[problem.mutants[:1]] == 0))
+    size = int(np.count_nonzero(np.frombuffer(code, np.int32) != END_OF_RULE))
+    score = size + evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT + EMPTY_STRING_PRICE * empty
+    errors = int(np.count_nonzero(wrong[: problem.labelled]))
+    return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, code)
