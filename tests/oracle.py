@@ -1,5 +1,6 @@
 """An independent judge of grammars, and random grammars to judge. It works on spans, not Earley items."""
 
+import random
 from itertools import product
 
 from gramga import Grammar
@@ -62,3 +63,12 @@ def derive(grammar, rng, length):
             weights = [(1 + len(body)) ** (2 if eager else -3) for body in bodies]
             stack += reversed(rng.choices(bodies, weights)[0])
     return tuple(string)
+
+
+def language(grammar, terminals, max_length):
+    return {string for string in all_strings(terminals, max_length) if judge(grammar, string)[0]}
+
+
+def random_grammars(seed, count, terminals="ab"):
+    rng = random.Random(seed)
+    return [random_grammar(rng, terminals, rng.randint(1, 4), rng.randint(2, 9), 4) for _ in range(count)]

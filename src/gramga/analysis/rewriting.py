@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count, product
 
 from gramga import limits
-from gramga.analysis.facts import cycles, nullables
+from gramga.analysis.facts import cycles, nullables, shortest_derivations
 from gramga.analysis.simplification import simplify, trim, without_unit_cycles
 from gramga.rules import Body, Nonterminal, Rule, Symbol, bodies_by_head
 
@@ -71,7 +71,7 @@ def left_recursive_groups(rules: Sequence[Rule]) -> list[list[Nonterminal]]:
 
 def without_left_recursion(rules: Sequence[Rule]) -> list[Rule]:
     """The left-corner transform, on the left-recursive nonterminals alone (Moore, 2000)."""
-    if not left_recursive_groups(rules):
+    if not left_recursive_groups(rules) or rules[0].head not in shortest_derivations(rules):
         return list(rules)
     rules = without_unit_cycles(without_empty_rules(rules))
     fresh = namer(head.name for head, _ in rules)

@@ -26,11 +26,13 @@ LEAST_PATIENCE = P("PAT",8e7)
 NOTABLE = 0.3  # a smaller gain in score does not renew the patience
 
 
-def draw_style(problem: Problem, rng: Generator) -> Style:
+def draw_style(problem: Problem, tolerance: Tolerance, rng: Generator) -> Style:
     def between(low: float, high: float) -> float:
         return float(low * (high / low) ** rng.random())
 
     strictness, shares = between(P("B0",0.025), P("B1",0.16)), bool(rng.random() < P("TRIE",0.6))
+    strictness *= max(1, 100 / len(problem.members)) ** 0.5  # a small sample has few bits to tell grammars apart
+    strictness *= tolerance.strictness ** P("TSE", 0.5)
     return Style(
         choice=strictness * (1 if shares else 0.5),
         unseen=strictness * between(0.5, 2),
@@ -39,6 +41,7 @@ def draw_style(problem: Problem, rng: Generator) -> Style:
         false_accept=between(P("WN0",2), P("WN1",8)),
         mutant=between(P("MU0",0.15), P("MU1",0.8)) if rng.random() < (P("MN",0.2) if len(problem.non_members) else P("MP",0.7)) else 0,
         insistence=between(0.1, 0.8) if rng.random() < P("INS",0.75) else 0,
+        reach=between(P("RC0",0.25), P("RC1",1)),
         shares_prefixes=shares,
     )
 
@@ -72,7 +75,7 @@ class Archipelago:
 
     def new_run(self, refine: bool, rng: Generator) -> Island:
         grammars = [self.champion.code if refine else self.start or memorised(self.problem, rng) for _ in TEMPERATURES]
-        return settle(self.problem, draw_style(self.problem, rng), grammars, rng)
+        return settle(self.problem, draw_style(self.problem, self.tolerance, rng), grammars, rng)
 
     def round(self, mapper: Mapper, rng: Generator) -> int:
         """Return the number of grammars parsed. Nothing changes until every island has reported."""
@@ -105,5 +108,5 @@ class Archipelago:
         if self.champion.errors:
             wait += 40 * LEAST_PATIENCE * (1 + 20 * self.champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):
-            wait += P("PP",10) * LEAST_PATIENCE
+            wait += P("PP",20) * LEAST_PATIENCE
         return self.work - self.improved > patience * wait

@@ -1,8 +1,8 @@
 """Questions for a teacher: the grammar's own strings, and strings just outside it. All are of tokens."""
 
 from array import array
-from collections.abc import Container, Iterator, Sequence
-from itertools import islice
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -16,10 +16,11 @@ from gramga.search.lexicon import Lexicon, Symbols
 from gramga.search.lexing import Ask
 from gramga.seeds import stream_seed
 
-QUESTIONS = 150  # of each of the three kinds, in a round
-LESSONS = 40  # wrong samples, and as many right ones, that become examples
+QUESTIONS = 150  # of each kind, in a round
+LESSONS = 40  # about as many answers of each kind become examples
 SPELLINGS = 3  # that the teacher must accept, since one may be right by luck
 WIDER_GRAMMARS = 400
+PARSED = 100
 
 
 class Findings(NamedTuple):
@@ -49,6 +50,19 @@ def recombined(members: Sequence[Symbols], rng: Generator) -> Iterator[Symbols]:
         yield (before + after, before + 2 * stretch + after, stretch, before + cut()[1] + after)[rng.integers(4)]
 
 
+def regrafted(grammar: Grammar, members: Sequence[Symbols], rng: Generator) -> Iterator[Symbols]:
+    """Members in which the words under one node of the parse tree give way to, or follow, those under any other."""
+    sites = []
+    for member in filter(grammar.accepts, (members[k] for k in rng.permutation(len(members))[:PARSED])):
+        position = 0
+        for _, node in grammar.parse(member).walk():
+            sites.append((member, position, position + (1 if isinstance(node, str) else len(node.leaves()))))
+            position += isinstance(node, str)
+    for host, donor in rng.integers(len(sites), size=(20 * QUESTIONS, 2)) if sites else ():
+        (member, start, end), (other, first, last) = sites[host], sites[donor]
+        yield member[:start] + other[first:last] + member[end if rng.random() < 0.8 else start :]
+
+
 def from_wider_grammars(code: bytes, lexicon: Lexicon, longest: int, rng: Generator) -> Iterator[Symbols]:
     """Short strings that a mutation would add to the language."""
     chain, grammar = Chain(), token_grammar(code, lexicon)
@@ -60,25 +74,47 @@ def from_wider_grammars(code: bytes, lexicon: Lexicon, longest: int, rng: Genera
 
 
 def inquire(
-    code: bytes, lexicon: Lexicon, members: Sequence[Symbols], known: Container[Symbols], ask: Ask, rng: Generator
+    code: bytes,
+    lexicon: Lexicon,
+    members: Sequence[Symbols],
+    known: Container[Symbols],
+    calm: int,
+    ask: Ask,
+    rng: Generator,
 ) -> Findings:
-    """`members` are in order of length."""
+    """`members` are in order of length. The more `calm` rounds came before, the more it asks."""
     grammar, spelt = token_grammar(code, lexicon), Grammar(lexicon.rules(code))
-    longest = max(2 * len(members[len(members) // 2]), 20)
+    longest, count = max(2 * len(members[len(members) // 2]), 20), QUESTIONS * (1 + calm)
 
-    def fresh(strings: Iterator[Symbols] | list[Symbols]) -> list[Symbols]:
+    def fresh(strings: Iterable[Symbols]) -> list[Symbols]:
         return [string for string in dict.fromkeys(strings) if string not in known]
 
-    own = fresh([string for length in (longest // 2, longest, 2 * longest) for string in drawn(grammar, QUESTIONS // 3, length, rng)])
+    def reads_back(string: Symbols) -> bool:
+        """A keyword that is part of a longer word is no keyword, and would only confuse the search."""
+        return any(lexicon.read(lexicon.spell(string, rng)) == string for _ in range(SPELLINGS))
+
+    own = fresh(string for length in (longest // 2, longest, 2 * longest) for string in drawn(grammar, count // 3, length, rng))
     verdicts = {string: ask(lexicon.spell(string, rng)) for string in own}
     wrong = sorted((string for string in own if not verdicts[string]), key=len)
-    right = [string for string in own if verdicts[string]][:LESSONS]
+    right = [string for string in own if verdicts[string] and reads_back(string)]
 
-    parents = [members[int(len(members) * draw**2)] for draw in rng.random(QUESTIONS // 2)]
-    nearby = [*mutants(parents, lexicon.alphabet, rng), *islice(recombined(members, rng), QUESTIONS)]
+    parents = [members[int(len(members) * draw**2)] for draw in rng.random(count // 2)]
+    sources = (
+        mutants(parents, lexicon.alphabet, rng),
+        islice(recombined(members, rng), count),
+        regrafted(grammar, members[: 1 + len(members) * 2 // 3], rng),
+        from_wider_grammars(code, lexicon, longest, rng),
+    )
     missed, outside = [], []
-    for string in fresh([*nearby, *islice(from_wider_grammars(code, lexicon, longest, rng), QUESTIONS)]):
+    for string in fresh(s for source in sources for s in islice(filterfalse(grammar.accepts, source), count)):
         spellings = [lexicon.spell(string, rng) for _ in range(SPELLINGS)]
         if not any(map(spelt.accepts, spellings)):
-            (missed if all(map(ask, spellings)) else outside).append(string)
-    return Findings(right + missed, wrong[:LESSONS] + outside[:: 1 + len(outside) // QUESTIONS], len(wrong) + len(missed))
+            if not all(map(ask, spellings)):
+                outside.append(string)
+            elif reads_back(string):
+                missed.append(string)
+    return Findings(
+        right[: LESSONS // 2] + sorted(missed, key=len)[: 2 * LESSONS],
+        wrong[:LESSONS] + outside[:: 1 + len(outside) // (2 * LESSONS)],
+        len(wrong) + len(missed),
+    )

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from gramga._core.search.chain import Chain
 from gramga._core.search.trial import COUNTED_LENGTH, Trial, shared_prefixes
 from gramga.search.problem import Indices, Problem, short_and_spread
-from gramga.search.referee import Ruling, Tolerance, misjudged, rule_on, P
+from gramga.search.referee import EMPTY_STRING_PRICE, Ruling, Tolerance, misjudged, rule_on, P
 from gramga.seeds import stream_seed
 
 TEMPERATURES = (P("T0",.5), P("T1",1.3))
 RATES = (P("REPAIR",.15), P("GRAFT",.08), P("TIGHT",.08))  # of repair, grafting and tightening among the edits
 CHAIN_WORK = int(P("W",1e6))  # about 2 ms
 STRAGGLER = 10  # a warm individual this many temperatures behind starts again from the cold one
-WORKING_MEMBERS, WORKING_NON_MEMBERS, WORKING_MUTANTS = int(P("WS",256)), 512, 256
+WORKING_MEMBERS, WORKING_NON_MEMBERS, WORKING_MUTANTS = int(P("WS",256)), 512, 255
 USUAL_LENGTH = 40  # longer examples join the working set only if they are misjudged, or there are no others
 SWAPPED = 8  # misjudged examples of each label that may join at a time
 FORGETTING = 0.95
@@ -37,6 +37,7 @@ class Style(NamedTuple):
     false_accept: float
     mutant: float
     insistence: float  # the weight that an example gains each time it is misjudged
+    reach: float  # the share of the examples, from the shortest on, that the working set is drawn from
     shares_prefixes: bool  # a prefix common to several members is paid for once
 
 
@@ -65,12 +66,12 @@ def settle(problem: Problem, style: Style, grammars: list[bytes], rng: Generator
 
     def usual(indices: Indices, count: int) -> Indices:
         short = int(np.count_nonzero(problem.lengths[indices] <= USUAL_LENGTH))
-        return short_and_spread(indices[: max(short, count // 8)], count, rng)
+        return short_and_spread(indices[: max(int(style.reach * short), count // 8)], count, rng)
 
     parts = [usual(problem.members, WORKING_MEMBERS), usual(problem.non_members, WORKING_NON_MEMBERS)]
     if style.mutant:
         parts.append(rng.permutation(usual(problem.mutants, len(problem.mutants)))[:WORKING_MUTANTS])
-    chosen = np.sort(np.concatenate(parts))
+    chosen = np.unique(np.concatenate([*parts, problem.empty]))
     return Island(style, grammars, chosen, np.ones(len(problem.corpus)), grammars[0], problem.labelled)
 
 
@@ -89,6 +90,7 @@ class Course:
         self.literal *= min(1, P("LCAP", .6) * (lengths + 1).sum() / max(self.literal.sum(), 1))
         kinds = np.searchsorted([len(problem.members), problem.labelled], self.chosen, "right")
         self.penalties = np.array([style.miss, style.false_accept, style.mutant])[kinds]
+        self.penalties[np.isin(self.chosen, problem.empty)] = EMPTY_STRING_PRICE
 
     def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]

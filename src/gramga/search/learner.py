@@ -2,7 +2,6 @@
 the examples and the teacher, and searches on with whatever that got wrong."""
 
 import math
-from array import array
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -11,7 +10,6 @@ from numpy.random import Generator
 
 from gramga import limits
 from gramga._core.search.candidate import LONGEST_BODY, MOST_NAMES, MOST_RULES
-from gramga._core.search.chain import normal_form
 from gramga._core.search.spans import LONGEST_SPAN
 from gramga.analysis.simplification import simplify
 from gramga.errors import InputError, LimitError, TeacherError
@@ -20,12 +18,13 @@ from gramga.grammar import Grammar
 from gramga.recognition import recognize
 from gramga.rules import Nonterminal, Rule
 from gramga.search.archipelago import Archipelago, Mapper
+from gramga.search.clustering import word_classes
 from gramga.search.inquiry import inquire
 from gramga.search.lexicon import Lexicon, Symbols
 from gramga.search.lexing import Ask, guess_lexicon, merge_tokens, probe_lexicon
 from gramga.search.naming import named
 from gramga.search.problem import Indices, Problem, short_and_spread
-from gramga.search.referee import Tolerance
+from gramga.search.referee import Tolerance, P
 
 SAMPLE = 1536  # of each label
 CORRECTIONS = 128  # misjudged examples that may join the sample at a time
@@ -51,6 +50,8 @@ class Learner:
     steps: int = 0
     evaluations: int = 0
     calm: int = 0  # inquiries since the last surprise
+    taught: bool = False  # the teacher has labelled examples
+    drafting: bool = False  # the lexicon is a guess, to be dropped once the search settles
     lexicon: Lexicon | None = None
     sampled: set[int] = field(default_factory=set)
     members: dict[Symbols, float] = field(default_factory=dict)  # of tokens, with their repeats
@@ -63,17 +64,25 @@ class Learner:
         asking = ask if self.calm < CALM_INQUIRIES else None
         if self.search is None:
             self.prepare(ask, rng)
-        elif not self.search.is_settled(HASTE if asking else 1):
+        elif not self.search.is_settled(self.patience(asking is not None)):
             self.evaluations += self.search.round(mapper, rng)
+        elif self.drafting:
+            self.leave_draft(rng)
         elif len(corrections := self.corrections()):
             self.take_in(corrections)
-            self.pose(rng)
+            self.pose(self.search.champion.code, rng)
         elif asking:
             self.consult(asking, rng)
         else:
             return False
         self.steps += 1
         return True
+
+    def patience(self, asking: bool) -> float:
+        """A share of the usual. Answers and a true lexicon are worth more than a long search without them."""
+        if asking and not self.taught:
+            return HASTE / 10
+        return HASTE if asking or self.drafting else 1
 
     def strings(self, indices: Indices) -> tuple[Symbols, ...]:
         return self.examples.corpus.take(indices).unpack()
@@ -94,28 +103,43 @@ class Learner:
         shortest = min(map(len, self.members))
         if shortest > LONGEST_SPAN:
             raise LimitError(f"the learner needs some members of at most {LONGEST_SPAN} symbols; the shortest has {shortest}")
-        self.pose(rng)
+        self.pose(None, rng)
+
+    def plain_lexicon(self) -> Lexicon:
+        symbols = {*self.examples.alphabet, *(self.start.terminals if self.start else ())}
+        limits.check_limit("the number of different symbols", len(symbols), limits.LEARNED_ALPHABET)
+        return Lexicon().extended(zip(symbols or "a"))
 
     def find_lexicon(
         self, members: tuple[Symbols, ...], non_members: tuple[Symbols, ...], ask: Ask | None, rng: Generator
     ) -> Lexicon:
-        symbols = [(symbol,) for symbol in (*self.examples.alphabet, *(self.start.terminals if self.start else ()))]
-        limits.check_limit("the number of different symbols", len(set(symbols)), limits.LEARNED_ALPHABET)
-        plain = lexicon = Lexicon().extended(symbols or [("a",)])
+        plain, some = self.plain_lexicon(), members[:: 1 + len(members) // LEXED_MEMBERS]
+        is_text, drafting = self.examples.symbols == "characters", False
         if self.start:
             return plain
-        some = members[:: 1 + len(members) // LEXED_MEMBERS]
-        is_text = self.examples.symbols == "characters"
         if ask:
-            lexicon = probe_lexicon(some, ask, rng).extended(members) if is_text else plain
-            lexicon = merge_tokens(lexicon, some, ask, rng)
-        elif is_text:
-            lexicon = guess_lexicon(some, rng) or plain
-        if lexicon == plain:
+            lexicon = merge_tokens(probe_lexicon(some, ask, rng).extended(members) if is_text else plain, some, ask, rng)
+        elif is_text and (guessed := guess_lexicon(some, rng)):
+            lexicon = guessed
+        elif guessed := word_classes(members):
+            lexicon, drafting = guessed, True
+        else:
             return plain
         lexicon = lexicon.extended([*members, *non_members])
         confused = set(map(lexicon.read, members)).intersection(map(lexicon.read, non_members))
-        return lexicon if len(confused) <= COLLISIONS * len(non_members) * (self.max_errors != 0) else plain
+        if len(confused) > COLLISIONS * len(non_members) * (drafting or self.max_errors != 0):
+            return plain
+        self.drafting = drafting
+        return lexicon
+
+    def leave_draft(self, rng: Generator) -> None:
+        """Go on with the symbols themselves, so that wrong classes can be mended; unless they are too many."""
+        assert self.search is not None and self.lexicon is not None
+        plain, self.drafting = self.plain_lexicon(), False
+        if leader := plain.code(self.lexicon.rules(self.search.champion.code)):
+            self.lexicon, self.members, self.non_members = plain, {}, {}
+            self.take_in(np.array(sorted(self.sampled)))
+            self.pose(leader, rng)
 
     def take_in(self, indices: Indices) -> None:
         assert self.lexicon is not None
@@ -137,28 +161,28 @@ class Learner:
         return self.max_errors
 
     def tolerance(self, problem: Problem) -> Tolerance:
-        """Without non-members, only its oddness speaks against a member, so disbelief costs more."""
-        return Tolerance(8, 3, self.error_bound) if len(problem.non_members) else Tolerance(14, 6, self.error_bound)
+        if self.taught:  # labels are sure, and a grammar that is too wide will be found out
+            return Tolerance(10, 6, math.inf, P("TS", 0.15))
+        if len(problem.non_members):
+            return Tolerance(P("TF",10), P("TE",0.7), self.error_bound)
+        return Tolerance(14, 6, self.error_bound)  # only its oddness speaks against a member
 
-    def pose(self, rng: Generator) -> None:
-        """Start a search on the examples so far, from the last one's champion."""
+    def pose(self, leader: bytes | None, rng: Generator) -> None:
+        """Start a search on the examples so far."""
         assert self.lexicon is not None
         non_members = [string for string in self.non_members if string not in self.members]
         problem = Problem.of(list(self.members), list(self.members.values()), non_members, self.lexicon.alphabet, rng)
-        leader = self.search.champion.code if self.search else None
         self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
 
     def start_code(self) -> bytes | None:
-        if self.start is None or self.lexicon is None:
+        if self.start is None:
             return None
-        tokens = [int(token) for token in self.lexicon.read(self.start.terminals)]
-        code = array("i", (n if n >= 0 else ~tokens[~n] for n in array("i", self.start.code)))
-        if (normal := normal_form(code.tobytes())) is None:
+        if (code := self.plain_lexicon().code(self.start.rules)) is None:
             raise InputError(
                 f"the start grammar must generate a string, and have at most {MOST_NAMES} nonterminals "
                 f"and {MOST_RULES} rules of {LONGEST_BODY} symbols"
             )
-        return normal
+        return code
 
     def misjudged(self, grammar: Grammar) -> Indices:
         """Among the distinct examples, shortest first."""
@@ -176,12 +200,13 @@ class Learner:
     def consult(self, ask: Ask, rng: Generator) -> None:
         assert self.search is not None and self.lexicon is not None
         known = self.members.keys() | self.non_members.keys()
-        found = inquire(self.search.champion.code, self.lexicon, sorted(self.members, key=len), known, ask, rng)
+        found = inquire(self.search.champion.code, self.lexicon, sorted(self.members, key=len), known, self.calm, ask, rng)
         self.calm = 0 if found.surprises else self.calm + 1
-        if found.surprises:
+        if found.surprises or not self.taught:
+            self.taught = True
             self.members.update(dict.fromkeys(found.members, 1))
             self.non_members.update(dict.fromkeys(found.non_members))
-            self.pose(rng)
+            self.pose(self.search.champion.code, rng)
 
     def grammar(self) -> Grammar:
         """The best so far. Members that it rejects become rules, as far as the bound on errors demands."""

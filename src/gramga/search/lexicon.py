@@ -8,7 +8,8 @@ from itertools import groupby
 
 from numpy.random import Generator
 
-from gramga.rules import Nonterminal, Rule, Symbol, completed, decode
+from gramga._core.search.chain import normal_form
+from gramga.rules import Nonterminal, Rule, Symbol, completed, decode, encode
 
 Symbols = tuple[str, ...]
 
@@ -68,7 +69,8 @@ class Lexicon:
         return [part for piece in cut for part in ([(*piece, "")] if piece in known else zip(piece))]
 
     def read(self, string: Symbols) -> Symbols:
-        return tuple(map(self.tokens.__getitem__, self.parts(string)))
+        """A symbol that has no token reads as the empty name."""
+        return tuple([self.tokens.get(part, "") for part in self.parts(string)])
 
     def spell(self, tokens: Symbols, rng: Generator) -> Symbols:
         options = (self.spellings[int(token)] for token in tokens)
@@ -79,6 +81,12 @@ class Lexicon:
         """One token for each group. A group holds only keywords, or none."""
         spellings = tuple(tuple(each for token in group for each in self.spellings[token]) for group in groups)
         return Lexicon(spellings, frozenset(k for k, group in enumerate(groups) if group[0] in self.keywords))
+
+    def code(self, rules: Sequence[Rule]) -> bytes | None:
+        """Rules over this plain lexicon's symbols as a candidate, or None if they cannot be one."""
+        code, _, terminals = encode(rules)
+        tokens = [int(token) for token in self.read(terminals)]
+        return normal_form(array("i", (n if n >= 0 else ~tokens[~n] for n in array("i", code))).tobytes())
 
     def rules(self, code: bytes) -> list[Rule]:
         """A grammar of tokens as a grammar of symbols, with one nonterminal for each class."""

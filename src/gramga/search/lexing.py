@@ -16,7 +16,7 @@ GROUP_OF = {character: group for group in GROUPS for character in group}
 SMALLEST_CLASS = 5
 ROLE_SHARE = 0.3  # characters are no class if their neighbours tell more than this share of which they are
 KEYWORD_SHARE = 0.02  # of the strings, that a keyword must be in
-PROBED_RUNS, PROBES, PROBED_SITES, PROBED_CONTEXTS = 400, 3, 20, 8
+PROBED_RUNS, PROBES, PROBED_SITES, PROBED_CONTEXTS = 400, 3, 20, 30
 
 
 def entropy(values: Iterable[Hashable]) -> float:
@@ -127,7 +127,7 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
         tokens = ("", *lexicon.read(member), "")
         for at in range(len(parts)):
             found = contexts[int(tokens[at + 1])]
-            if len(found) < PROBED_CONTEXTS and (around := (tokens[at], tokens[at + 2])) not in found:
+            if len(found) < PROBED_CONTEXTS and (around := (*tokens[max(at - 1, 0) : at + 1], tokens[at + 2])) not in found:
                 found[around] = tuple(s for p in parts[:at] for s in p), tuple(s for p in parts[at + 1 :] for s in p)
 
     def fits(token: int, other: int) -> bool:

@@ -58,6 +58,7 @@ class Problem:
         self.members, self.non_members = np.arange(members), np.arange(members, labelled)
         self.mutants = np.arange(labelled, len(corpus))
         self.labelled, self.lengths = labelled, corpus.lengths
+        self.empty = self.mutants[self.lengths[self.mutants] == 0]  # the empty string, unless it is an example
         self.by_length = np.argsort(self.lengths, kind="stable")
         self.contexts, self.unseen = odd_absences(corpus, members)
 

@@ -23,20 +23,21 @@ import os
 P=lambda k,d: float(os.environ.get(k,d))
 
 BIT_PRICE = P("RB", 0.065)
-MUTANT_PRICE = P("RM", 0.25)  # for each member, if every mutant is accepted
-EMPTY_STRING_PRICE = 3  # for accepting it when it is no example
+MUTANT_PRICE = P("RM", 0.45)  # for each member, if every mutant is accepted
+EMPTY_STRING_PRICE = 5  # for accepting it when it is no example
 # Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
-USUAL_SAMPLE, DISCOUNT = 256, P("RG", 0.4)
+USUAL_SAMPLE, DISCOUNT = 256, P("RG", 0.3)
 DERIVED_MEMBERS = 1024
 FORBIDDEN = 1e6
 
 
 class Tolerance(NamedTuple):
-    """What it costs to disbelieve labels."""
+    """What it costs to disbelieve labels, and to be loose."""
 
     first: float  # extra for the first error: what a perfect fit is worth
     each: float
     most: float  # rejected members past this many errors are added as rules of their own
+    strictness: float = 1  # scales what a grammar pays for allowing more than the members
 
 
 class Ruling(NamedTuple):
@@ -84,7 +85,6 @@ def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], we
     nats -= sum(map(math.lgamma, uses + 0.5)) - len(uses) * math.lgamma(0.5)
     lengths = np.minimum(problem.lengths[chosen], LONGEST_SPAN)
     chances = length_probabilities(code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0))
-    global PARTS; PARTS = nats / math.log(2)
     return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
 
 
@@ -105,11 +105,10 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
     # A few rejected members may be wrong labels, which look much like the others. Many must be spelt out.
     usual = bits / max(steps[~missed].sum(), 1)
     literal = max(math.log2(len(problem.corpus.alphabet) + 1), usual)
-    bits += steps[missed].sum() * (usual + (literal - usual) * min(1, P("RL", 4) * missed.mean()))
+    bits += steps[missed].sum() * (usual + (literal - usual) * min(1, (P("RL", 4) * missed.mean()) ** 2))
     accepted_mutants = wrong[problem.mutants].sum() / max(len(problem.mutants), 1)
     evidence = BIT_PRICE * bits + MUTANT_PRICE * accepted_mutants * weights.sum()
-    empty = np.any(wrong[problem.mutants[:1]] & (problem.lengths[problem.mutants[:1]] == 0))
     size = int(np.count_nonzero(np.frombuffer(code, np.int32) != END_OF_RULE))
-    score = size + evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT + EMPTY_STRING_PRICE * empty
+    score = size + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT + EMPTY_STRING_PRICE * wrong[problem.empty].sum()
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
     return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, code)

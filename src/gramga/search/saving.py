@@ -19,7 +19,7 @@ from gramga.search.problem import Problem
 from gramga.search.referee import Ruling
 
 KIND = "the default learner"
-COUNTERS = ("steps", "evaluations", "calm")
+COUNTERS = ("steps", "evaluations", "calm", "drafting", "taught")
 
 
 def digest(learner: Learner) -> str:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from gramga.analysis.rewriting import spaced, without_left_recursion
-from gramga.formats.exports.notation import CharacterClass, Element, compact, escaped, safe_names
+from gramga.formats.exports.notation import NAMED_ESCAPES, CharacterClass, Element, compact, safe_names
 from gramga.rules import Nonterminal, Rule, SymbolKind, bodies_by_head
 
 
-def in_class(character: str) -> str:
-    return f"\\x{ord(character):02x}" if character in "[]\\^-/&~" else escaped(character, "")
+def written(character: str, special: str) -> str:
+    """Only two-digit codes are used, because llguidance drops the leading zeros of longer ones."""
+    if character in special or (character <= "\xff" and not character.isprintable()):
+        return NAMED_ESCAPES.get(character) or f"\\x{ord(character):02x}"
+    return character
 
 
 def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
@@ -18,10 +21,12 @@ def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
     def element(part: Element) -> str:
         if isinstance(part, Nonterminal):
             return names[part]
-        return part.written(in_class) if isinstance(part, CharacterClass) else '"' + escaped(part, '"\\') + '"'
+        if isinstance(part, CharacterClass):
+            return part.written(lambda character: written(character, "[]\\^-/&~"))
+        return '"' + "".join(f"\\{c}" if c in '"\\' else written(c, "") for c in part) + '"'
 
     lines = [f"root ::= {names[rules[0].head]}"]
     for head, bodies in bodies_by_head(rules).items():
-        written = (" ".join(map(element, body)) or '""' for body in compact(bodies))
-        lines.append(f"{names[head]} ::= {' | '.join(written)}")
+        alternatives = (" ".join(map(element, body)) or '""' for body in compact(bodies))
+        lines.append(f"{names[head]} ::= {' | '.join(alternatives)}")
     return "\n".join(lines) + "\n"

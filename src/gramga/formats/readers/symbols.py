@@ -19,7 +19,7 @@ def is_mixed(token: str) -> bool:
 def guess_symbols(texts: Sequence[str]) -> SymbolKind | None:
     """None where it is not clear."""
     rows = [text.split() for text in texts]
-    if all(len(row) < 2 for row in rows):
+    if all(len(row) < 2 for row in rows) or any("\n" in text.strip() for text in texts):
         return "characters"
     counts = Counter(token for row in rows for token in row)
     mixed = sum(map(is_mixed, counts)) / len(counts)

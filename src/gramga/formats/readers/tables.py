@@ -13,7 +13,7 @@ from gramga.formats.readers.source import LABEL_NAMES, LABELS, PREVIEW_LINES, TE
 TITLE_ROWS = 10
 INDEX_NAMES = ("", "id", "index", "count")
 # A tab-separated field is plain text, quotes and all, unless the file shows a spreadsheet's quoting.
-SPREADSHEET_QUOTING = re.compile(rb'(?im)(?:^|\t)"(?:[^\t"]*""[^\t]*|label|text)"(?:\t|\r?$)')
+SPREADSHEET_QUOTING = re.compile(rb'(?i)"(?<![^\t\r\n]")(?:[^\t"]*""[^\t]*?|label|text)" *(?![^\t\r\n])')
 
 
 class Layout(NamedTuple):
@@ -28,7 +28,10 @@ def rows_of(source: Source, delimiter: str, strict: bool = True) -> Iterator[tup
     """The rows that are not blank, each with its first line."""
     plain = delimiter == "\t" and not SPREADSHEET_QUOTING.search(source.data)
     quoting = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
-    reader = csv.reader(source.lines(), delimiter=delimiter, quoting=quoting, strict=strict)
+    csv.field_size_limit(max(csv.field_size_limit(), len(source.data)))
+    # A strict reader would refuse the spaces after a closing quote at the end of a line.
+    lines = (re.sub(r'" +(?=[\r\n]*$)', '"', line) if '" ' in line else line for line in source.lines())
+    reader = csv.reader(source.lines() if plain else lines, delimiter=delimiter, quoting=quoting, strict=strict)
     line = 1
     try:
         for row in reader:

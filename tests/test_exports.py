@@ -1,0 +1,137 @@
+"""Each export is loaded by its real consumer."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import lark
+import nltk
+import pytest
+from oracle import all_strings, judge, random_grammars
+from peers import Guidance
+
+from gramga import GramgaError, Grammar
+from gramga.rules import Nonterminal, Rule, join
+
+AWKWARD = ["'", '"', "\\", "\n", "\t", " ", "é", "😀", "<", ">", "]", "[", "^", "-", "/", "#", "\x01", "|", "\u2028", "n"]
+WORDS = ["if", "i", "IF", "<s>", 'a"b', "a'b", "\\", '\\"', "é/", "EOF", "+", "++"]
+NAMES = [Nonterminal(name) for name in ("start", "root", "Root", "grammar", "EOF", "Ünï", "_x", "a-b", "a_b", "langle")]
+
+
+def awkward(terminals, symbols):
+    """Every terminal alone, as a class, and in every pair, as keywords; under reserved names."""
+    chain = [Rule(name, (following,)) for name, following in zip(NAMES, NAMES[1:], strict=False)]
+    lone = [Rule(NAMES[-1], (terminal,)) for terminal in terminals]
+    pairs = [Rule(NAMES[1], (a, b)) for k, a in enumerate(terminals) for b in terminals[k % 2 :: 2]]
+    return Grammar(chain + lone + pairs, symbols), all_strings([*terminals, "z"], 2)
+
+
+def cases(count):
+    for grammar in random_grammars(5, count):
+        if grammar.shortest(1):
+            yield grammar, all_strings("ab", 5)
+    for grammar in random_grammars(6, count // 3, ["if", "i"]):
+        if grammar.shortest(1):
+            yield Grammar(grammar.rules, "words"), all_strings(["if", "i", "ifi"], 3)
+    yield awkward(AWKWARD, "characters")
+    yield awkward(WORDS, "words")
+
+
+def assert_same_language(grammar, strings, accepts):
+    wrong = [s for s in strings if accepts(join(s, grammar.symbols)) != judge(grammar, s)[0]]
+    assert not wrong, grammar
+
+
+def test_lark():
+    def accepts(text):
+        try:
+            parser.parse(text)
+        except lark.UnexpectedInput:
+            return False
+        return True
+
+    for grammar, strings in cases(45):
+        parser = lark.Lark(grammar.export("lark"), ambiguity="forest")
+        assert_same_language(grammar, strings, accepts)
+    parser = lark.Lark(Grammar.from_text("S -> 'if' S | 'x'").export("lark"))
+    assert accepts(" if\n if  x\n")
+
+
+def test_gbnf():
+    for grammar, strings in cases(90):
+        texts = [join(string, grammar.symbols) for string in strings]
+        verdicts = dict(zip(texts, Guidance(texts).judge(Guidance.from_gbnf(grammar.export("gbnf"))), strict=True))
+        assert_same_language(grammar, strings, verdicts.get)
+
+
+def test_nltk():
+    plain = awkward([terminal for terminal in AWKWARD + WORDS if terminal != "\n"], "words")
+    for grammar, strings in [*list(cases(45))[:-2], plain]:
+        loaded = nltk.CFG.fromstring(grammar.export("nltk"))
+        parser, known = nltk.EarleyChartParser(loaded), set(grammar.terminals)
+        for string in strings[:120]:
+            edges = parser.chart_parse(string).select(start=0, end=len(string)) if known.issuperset(string) else []
+            accepted = any(edge.is_complete() and edge.lhs() == loaded.start() for edge in edges)
+            assert accepted == judge(grammar, string)[0], (grammar, string)
+
+
+def test_fuzzingbook():
+    for grammar, strings in cases(60):
+        loaded = json.loads(grammar.export("fuzzingbook"))
+        names = {name: Nonterminal(f"N{k}") for k, name in enumerate(loaded)}
+        rules = [
+            Rule(names[name], tuple(s for part in re.split("(<[^<> ]*>)", body) for s in ([names[part]] if part in names else part)))
+            for name, bodies in loaded.items()
+            for body in bodies
+        ]
+        assert all(name in names for bodies in loaded.values() for b in bodies for name in re.findall("<[^<> ]*>", b))
+        assert_same_language(grammar, strings, Grammar(rules).accepts)
+
+
+@pytest.mark.skipif(not shutil.which("antlr4") and not os.environ.get("CI"), reason="needs Debian's antlr4")
+def test_antlr(tmp_path):
+    all_cases = list(cases(45))
+    for number, (grammar, strings) in enumerate(all_cases):
+        (tmp_path / f"{number}").mkdir()
+        (tmp_path / f"{number}/Learned.g4").write_text(grammar.export("antlr"), "utf-8")
+        texts = (join(string, grammar.symbols).encode().hex() for string in strings)
+        (tmp_path / f"{number}/strings").write_text("".join(f"{text}\n" for text in texts))
+    jars = ":".join(f"/usr/share/java/{name}.jar" for name in ("antlr4", "antlr4-runtime", "antlr3-runtime", "stringtemplate4"))
+    command = ["java", "-cp", jars, Path(__file__).with_name("Judge.java"), *map(str, range(len(all_cases)))]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for (grammar, strings), line in zip(all_cases, done.stdout.split(), strict=True):
+        assert line == "".join(str(int(judge(grammar, string)[0])) for string in strings), grammar
+
+
+def test_svg_keeps_text_as_text():
+    grammar = Grammar.from_text("S -> '<script>' T | '&\\x00' |\nT -> '\"' S")
+    image = ET.fromstring(grammar._repr_svg_())
+    texts = [element.text for element in image.iter("{http://www.w3.org/2000/svg}text")]
+    assert sorted(texts) == sorted(["S", "<script>", "T", "&\\u0000", "T", '"', "S"])
+
+
+def test_classes_and_keywords_are_compact():
+    grammar = Grammar.from_text("S -> 'n' 'o' D\nD -> '0' | '1' | '2' | '3' | 'x'")
+    assert grammar.export("lark") == 'start: s\n!s: "no" d\n!d: /[0-3x]/\n'
+    assert grammar.export("gbnf") == 'root ::= s\ns ::= "no" d\nd ::= [0-3x]\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "message"),
+    [
+        (r"S -> '\n'", "nltk", r"nltk cannot express the terminal '\\n'"),
+        (r"S -> '\'\"'", "nltk", "no escapes"),
+        ("S -> 'a b'", "lark", "the word 'a b'"),
+        (r"S -> '\ud800'", "gbnf", "surrogate"),
+        ("S -> S", "antlr", "empty"),
+        ("S ->", "yacc", "choose from lark"),
+    ],
+)
+def test_what_cannot_be_expressed_is_refused(text, to, message):
+    with pytest.raises(GramgaError, match=message):
+        Grammar.from_text(text).export(to)
