@@ -101,7 +101,10 @@ def test_compare_finds_the_first_difference():
 def test_compare_with_classes_and_at_its_limit(monkeypatch):
     letters = " | ".join(map(repr, "abcdefghijklmnopqrstuvwxyz"))
     names = Grammar.from_text(f"S -> L S | L\nL -> {letters}")
-    assert names.compare(Grammar.from_text(f"S -> L | L L | L L L L S | L L L | L L L L\nL -> {letters}")) is None
+    assert (
+        names.compare(Grammar.from_text(f"S -> L | L L | L L L L S | L L L | L L L L\nL -> {letters}"))
+        is None
+    )
     assert names.compare(Grammar.from_text(f"S -> S S | L\nL -> {letters[:-6]}")) == "z"
     monkeypatch.setattr(limits, "COMPARED_STRINGS", 20)
     anything = Grammar.from_text("S -> 'a' S | S 'b' | S S |")

@@ -17,9 +17,33 @@ from peers import Guidance
 from gramga import GramgaError, Grammar
 from gramga.rules import Nonterminal, Rule, join
 
-AWKWARD = ["'", '"', "\\", "\n", "\t", " ", "é", "😀", "<", ">", "]", "[", "^", "-", "/", "#", "\x01", "|", "\u2028", "n"]
+AWKWARD = [
+    "'",
+    '"',
+    "\\",
+    "\n",
+    "\t",
+    " ",
+    "é",
+    "😀",
+    "<",
+    ">",
+    "]",
+    "[",
+    "^",
+    "-",
+    "/",
+    "#",
+    "\x01",
+    "|",
+    "\u2028",
+    "n",
+]
 WORDS = ["if", "i", "IF", "<s>", 'a"b', "a'b", "\\", '\\"', "é/", "EOF", "+", "++"]
-NAMES = [Nonterminal(name) for name in ("start", "root", "Root", "grammar", "EOF", "Ünï", "_x", "a-b", "a_b", "langle")]
+NAMES = [
+    Nonterminal(name)
+    for name in ("start", "root", "Root", "grammar", "EOF", "Ünï", "_x", "a-b", "a_b", "langle")
+]
 
 
 def awkward(terminals, symbols):
@@ -64,7 +88,9 @@ def test_lark():
 def test_gbnf():
     for grammar, strings in cases(90):
         texts = [join(string, grammar.symbols) for string in strings]
-        verdicts = dict(zip(texts, Guidance(texts).judge(Guidance.from_gbnf(grammar.export("gbnf"))), strict=True))
+        verdicts = dict(
+            zip(texts, Guidance(texts).judge(Guidance.from_gbnf(grammar.export("gbnf"))), strict=True)
+        )
         assert_same_language(grammar, strings, verdicts.get)
 
 
@@ -72,9 +98,20 @@ def test_nltk():
     plain = awkward([terminal for terminal in AWKWARD + WORDS if terminal != "\n"], "words")
     for grammar, strings in [*list(cases(45))[:-2], plain]:
         loaded = nltk.CFG.fromstring(grammar.export("nltk"))
+        assert [
+            (rule.lhs().symbol(), [str(s) if nltk.grammar.is_nonterminal(s) else (s,) for s in rule.rhs()])
+            for rule in loaded.productions()
+        ] == [
+            (head.name, [(s,) if isinstance(s, str) else s.name for s in body])
+            for head, body in grammar.rules
+        ]
         parser, known = nltk.EarleyChartParser(loaded), set(grammar.terminals)
-        for string in strings[:120]:
-            edges = parser.chart_parse(string).select(start=0, end=len(string)) if known.issuperset(string) else []
+        for string in strings[:7]:  # its chart keeps every derivation, so longer strings can take minutes
+            edges = (
+                parser.chart_parse(string).select(start=0, end=len(string))
+                if known.issuperset(string)
+                else []
+            )
             accepted = any(edge.is_complete() and edge.lhs() == loaded.start() for edge in edges)
             assert accepted == judge(grammar, string)[0], (grammar, string)
 
@@ -84,11 +121,20 @@ def test_fuzzingbook():
         loaded = json.loads(grammar.export("fuzzingbook"))
         names = {name: Nonterminal(f"N{k}") for k, name in enumerate(loaded)}
         rules = [
-            Rule(names[name], tuple(s for part in re.split("(<[^<> ]*>)", body) for s in ([names[part]] if part in names else part)))
+            Rule(
+                names[name],
+                tuple(
+                    s
+                    for part in re.split("(<[^<> ]*>)", body)
+                    for s in ([names[part]] if part in names else part)
+                ),
+            )
             for name, bodies in loaded.items()
             for body in bodies
         ]
-        assert all(name in names for bodies in loaded.values() for b in bodies for name in re.findall("<[^<> ]*>", b))
+        assert all(
+            name in names for bodies in loaded.values() for b in bodies for name in re.findall("<[^<> ]*>", b)
+        )
         assert_same_language(grammar, strings, Grammar(rules).accepts)
 
 
@@ -100,7 +146,10 @@ def test_antlr(tmp_path):
         (tmp_path / f"{number}/Learned.g4").write_text(grammar.export("antlr"), "utf-8")
         texts = (join(string, grammar.symbols).encode().hex() for string in strings)
         (tmp_path / f"{number}/strings").write_text("".join(f"{text}\n" for text in texts))
-    jars = ":".join(f"/usr/share/java/{name}.jar" for name in ("antlr4", "antlr4-runtime", "antlr3-runtime", "stringtemplate4"))
+    jars = ":".join(
+        f"/usr/share/java/{name}.jar"
+        for name in ("antlr4", "antlr4-runtime", "antlr3-runtime", "stringtemplate4")
+    )
     command = ["java", "-cp", jars, Path(__file__).with_name("Judge.java"), *map(str, range(len(all_cases)))]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -43,7 +43,9 @@ class Counts(NamedTuple):
         return solved
 
 
-def count_verdicts(source: Source, corpus: Corpus, labels: NDArray[np.bool_], workers: int) -> NDArray[np.int64]:
+def count_verdicts(
+    source: Source, corpus: Corpus, labels: NDArray[np.bool_], workers: int
+) -> NDArray[np.int64]:
     """[grammar] accepted positives, accepted negatives, and the sum of the positives' prefix lengths."""
 
     def run(job: Job) -> NDArray[np.int64]:
@@ -62,7 +64,12 @@ def count_verdicts(source: Source, corpus: Corpus, labels: NDArray[np.bool_], wo
 
 
 def generated_shares(
-    source: Source, alphabet: Sequence[str], chosen: NDArray[np.int64], oracle: Oracle, seed: int, workers: int
+    source: Source,
+    alphabet: Sequence[str],
+    chosen: NDArray[np.int64],
+    oracle: Oracle,
+    seed: int,
+    workers: int,
 ) -> Scores:
     """The share of each chosen grammar's own strings that are members; 0 if it generates none."""
 

@@ -25,7 +25,11 @@ class Examples:
     locate: Callable[[int], str] | None  # names the file and line of a string
 
     def __init__(
-        self, positive: Iterable[String], negative: Iterable[String] = (), *, symbols: SymbolKind | None = None
+        self,
+        positive: Iterable[String],
+        negative: Iterable[String] = (),
+        *,
+        symbols: SymbolKind | None = None,
     ) -> None:
         members = listed(positive, "the positive examples")
         strings = members + listed(negative, "the negative examples")

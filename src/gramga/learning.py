@@ -36,8 +36,13 @@ def take_census(examples: Examples) -> Census:
     firsts, labels = examples.corpus.first_occurrences(), examples.labels
     dissenters = np.flatnonzero(labels != labels[firsts])
     disputed, places = np.unique(firsts[dissenters], return_index=True)
-    pairs = (sorted(pair, key=lambda index: not labels[index]) for pair in zip(disputed, dissenters[places], strict=True))
-    conflicts = tuple(Conflict(examples.text(yes), examples.where(yes), examples.where(no)) for yes, no in pairs)
+    pairs = (
+        sorted(pair, key=lambda index: not labels[index])
+        for pair in zip(disputed, dissenters[places], strict=True)
+    )
+    conflicts = tuple(
+        Conflict(examples.text(yes), examples.where(yes), examples.where(no)) for yes, no in pairs
+    )
     repeats = np.bincount(firsts, minlength=len(firsts))
     repeats[disputed] = 0
     distinct = np.flatnonzero(repeats)
@@ -75,7 +80,11 @@ def learn(
     began = time.monotonic()
     if isinstance(positive, Examples) and (negative is not None or symbols is not None):
         raise InputError("an Examples already has its negatives and its kind of symbols")
-    examples = positive if isinstance(positive, Examples) else Examples(positive, () if negative is None else negative, symbols=symbols)
+    examples = (
+        positive
+        if isinstance(positive, Examples)
+        else Examples(positive, () if negative is None else negative, symbols=symbols)
+    )
     deadline = began + number_between("time_limit", time_limit, 0, math.inf)
     workers, used_seed = whole_number("workers", workers, 1), settle_seed(seed)
     census = take_census(examples)
@@ -86,7 +95,11 @@ def learn(
             raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
         if start is not None and not isinstance(start, Grammar):
             raise InputTypeError(f"start must be a Grammar, not {type(start).__name__}")
-        if start is not None and examples.symbols == "characters" and any(len(t) > 1 for t in start.terminals):
+        if (
+            start is not None
+            and examples.symbols == "characters"
+            and any(len(t) > 1 for t in start.terminals)
+        ):
             raise InputError("the start grammar has words, but the examples have characters")
         bound = None if max_errors is None else whole_number("max_errors", max_errors)
         learner = Learner(examples, census.distinct, census.repeats, used_seed, bound, start)
@@ -113,7 +126,11 @@ def learn(
             pass
         except TeacherError as error:
             failure = error
-        grammar, used_seed, evaluations = run.best.simplify(), run.seed, len(run.history) * len(run.population)
+        grammar, used_seed, evaluations = (
+            run.best.simplify(),
+            run.seed,
+            len(run.history) * len(run.population),
+        )
         queries = len(run.judge.oracle.answers) if run.judge.oracle else 0
 
     wrong = recognize(grammar, examples, workers=workers).accepted[0] != examples.labels
@@ -123,7 +140,17 @@ def learn(
     )
     reason = "teacher failed" if failure else stop_reason
     seconds = time.monotonic() - began
-    result = Result(grammar, int(wrong.sum()), reason, used_seed, mistakes, census.conflicts, seconds, evaluations, queries)
+    result = Result(
+        grammar,
+        int(wrong.sum()),
+        reason,
+        used_seed,
+        mistakes,
+        census.conflicts,
+        seconds,
+        evaluations,
+        queries,
+    )
     if failure:
         failure.result = result
         raise failure

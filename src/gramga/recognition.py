@@ -53,7 +53,9 @@ def grammar_list(grammars: Grammar | Iterable[Grammar]) -> list[Grammar]:
 
 def recognize_corpus(source: Source, corpus: Corpus, workers: int = 1) -> Recognition:
     shape = source.count, len(corpus)
-    limits.check_limit("the number of grammars times strings", source.count * len(corpus), limits.RESULT_CELLS)
+    limits.check_limit(
+        "the number of grammars times strings", source.count * len(corpus), limits.RESULT_CELLS
+    )
     accepted, prefix = np.empty(shape, np.uint8), np.empty(shape, np.int32)
 
     def run(job: Job) -> None:

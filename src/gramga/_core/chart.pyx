@@ -85,6 +85,8 @@ cdef class Chart:
         release(&self.column_buffer)
         release(&self.mask_buffer)
         release(&self.entry_buffer)
+        release(&self.row_buffer)
+        release(&self.dense_buffer)
         release(&self.expected_buffer)
 
     cdef int lay_out(self, int length) except -1 nogil:

@@ -1,3 +1,3 @@
 """The batch recogniser for x86-64 processors with AVX2."""
 
-include "earley.pxi"
+include "wide.pxi"

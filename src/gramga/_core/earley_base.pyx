@@ -1,3 +1,3 @@
 """The batch recogniser for any processor."""
 
-include "earley.pxi"
+include "wide.pxi"

@@ -92,7 +92,7 @@ cdef class Sampler:
         for dot in range(size):
             lengths_of(self, dot)[0] = self.grammar.code[dot] == END
         for length in range(longest + 1):
-            for dot in range(size):
+            for dot in range(size - 1, -1, -1):  # a suffix is proved by the shorter suffixes
                 self.settle(dot, length)
             while self.stack.count:
                 self.pass_on(pop(&self.stack), length)

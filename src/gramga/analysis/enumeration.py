@@ -51,7 +51,9 @@ class Enumerator:
         for split in splits:
             if split in heads and length - split in tails:
                 ends = tails[length - split]
-                found.update(head + end for head in heads[split][: self.most // len(ends) + 1] for end in ends)
+                found.update(
+                    head + end for head in heads[split][: self.most // len(ends) + 1] for end in ends
+                )
         return found
 
     def fill(self, length: int) -> bool:

@@ -79,7 +79,9 @@ def inline(rules: Sequence[Rule]) -> list[Rule]:
     if not definitions:  # short bodies go first, because they change the counts of uses
         definitions = {name: body for name, body in lone.items() if uses[name] == 1}
     if definitions:
-        return trim([Rule(head, expand(body, definitions)) for head, body in rules if head not in definitions])
+        return trim(
+            [Rule(head, expand(body, definitions)) for head, body in rules if head not in definitions]
+        )
     links = defaultdict(list)  # A -> B where that is B's only use, or the start's only rule
     for head, body in rules:
         name = body[0] if len(body) == 1 else start

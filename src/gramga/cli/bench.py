@@ -27,7 +27,9 @@ class Load(NamedTuple):
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("grammar", metavar="GRAMMAR", nargs="?", help="time this grammar on FILE, not the built-in loads")
+    parser.add_argument(
+        "grammar", metavar="GRAMMAR", nargs="?", help="time this grammar on FILE, not the built-in loads"
+    )
     shared.add_examples(parser, optional=True)
     parser.add_argument("--workers", type=int, default=1, metavar="N", help="threads (default: 1)")
     shared.add_json(parser)
@@ -36,7 +38,10 @@ def configure(parser: ArgumentParser) -> None:
 def built_in(workers: int) -> Iterator[Load]:
     rng = random.Random(1)
     examples = loads.search_examples(rng)
-    batches = {"random": loads.random_grammars(rng, 2000), "evolved": loads.evolved_grammars(rng, 1000, examples)}
+    batches = {
+        "random": loads.random_grammars(rng, 2000),
+        "evolved": loads.evolved_grammars(rng, 1000, examples),
+    }
     for name, grammars in batches.items():
         call = partial(evaluate, grammars, examples, workers=workers)
         yield Load(f"{name} grammars", call, len(grammars) * len(examples), "grammar-string pairs")
@@ -64,10 +69,21 @@ def fastest(call: Callable[[], object]) -> float:
 
 
 def run(options: Namespace) -> int:
-    timed = [(load, fastest(load.call)) for load in (users_own(options) if options.grammar else built_in(options.workers))]
+    timed = [
+        (load, fastest(load.call))
+        for load in (users_own(options) if options.grammar else built_in(options.workers))
+    ]
     if options.json:
-        shared.emit_json([{"load": name, "amount": amount, "unit": unit, "seconds": s} for (name, _, amount, unit), s in timed])
+        shared.emit_json(
+            [
+                {"load": name, "amount": amount, "unit": unit, "seconds": s}
+                for (name, _, amount, unit), s in timed
+            ]
+        )
         return 0
-    rows = [[name, f"{amount:,} {unit}", f"{1000 * s:.3f}", f"{amount / s / 1e6:.2f}"] for (name, _, amount, unit), s in timed]
+    rows = [
+        [name, f"{amount:,} {unit}", f"{1000 * s:.3f}", f"{amount / s / 1e6:.2f}"]
+        for (name, _, amount, unit), s in timed
+    ]
     shared.emit(f"{Table(f'Kernel: {KERNEL}', ['Load', 'Size', 'ms', 'Millions a second'], rows)}\n")
     return 0

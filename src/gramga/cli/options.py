@@ -18,7 +18,9 @@ def every_core() -> int:
 
 
 def add_workers(parser: ArgumentParser) -> None:
-    parser.add_argument("--workers", type=int, default=every_core(), metavar="N", help="threads (default: every core)")
+    parser.add_argument(
+        "--workers", type=int, default=every_core(), metavar="N", help="threads (default: every core)"
+    )
 
 
 def add_seed(parser: ArgumentParser) -> None:
@@ -41,7 +43,10 @@ def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
     from gramga.formats.readers import FORMATS
 
     parser.add_argument(
-        "file", metavar="FILE", nargs="?" if optional else None, help="examples: a file, a folder, or - for standard input"
+        "file",
+        metavar="FILE",
+        nargs="?" if optional else None,
+        help="examples: a file, a folder, or - for standard input",
     )
     group = parser.add_argument_group("reading examples")
     group.add_argument("--negative", metavar="FILE", help="a second source, of non-members")

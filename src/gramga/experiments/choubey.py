@@ -27,11 +27,19 @@ def capped(rows: Sequence[Row], method: str) -> int:
 def ranking(rows: Sequence[Row], groups: Samples, order: Sequence[str]) -> Table:
     def cells(method: str) -> list[str]:
         solved = [row["generations"] for row in rows if row["method"] == method and row["solved"]]
-        figures = np.mean(groups[method]), np.std(groups[method], ddof=1), np.mean(solved) if solved else np.nan
+        figures = (
+            np.mean(groups[method]),
+            np.std(groups[method], ddof=1),
+            np.mean(solved) if solved else np.nan,
+        )
         return [method, *(f"{figure:.1f}" for figure in figures), str(len(solved)), str(capped(rows, method))]
 
     header = ["Method", "Mean", "Deviation", "Mean if solved", "Solved", "Capped"]
-    return Table("Generations to fit the corpus; a sample is one seed's mean over the languages", header, [*map(cells, order)])
+    return Table(
+        "Generations to fit the corpus; a sample is one seed's mean over the languages",
+        header,
+        [*map(cells, order)],
+    )
 
 
 def t_matrix(tests: Comparison, order: Sequence[str]) -> Table:
@@ -43,13 +51,20 @@ def t_matrix(tests: Comparison, order: Sequence[str]) -> Table:
         [f"{k + 1} {method}", *(cell(method, other) if j < k else "" for j, other in enumerate(order[:-1]))]
         for k, method in enumerate(order)
     ]
-    return Table("Welch's t; * is significant at 5% after Holm's correction", ["Method", *map(str, range(1, len(order)))], cells)
+    return Table(
+        "Welch's t; * is significant at 5% after Holm's correction",
+        ["Method", *map(str, range(1, len(order)))],
+        cells,
+    )
 
 
 def best_grammars(rows: Sequence[Row], tasks: Sequence[Task]) -> Table:
     def cells(task: Task) -> list[str]:
         assert task.target is not None
-        best = max((row for row in rows if row["task"] == task.name), key=lambda r: (r["solved"], r["fitness"], -r["size"]))
+        best = max(
+            (row for row in rows if row["task"] == task.name),
+            key=lambda r: (r["solved"], r["fitness"], -r["size"]),
+        )
         difference = Grammar.from_text(best["grammar"]).compare(task.target, max_length=COMPARED_LENGTH)
         verdict = "yes" if difference is None else f"no: {difference!r}"
         return [task.name, best["method"], verdict, best["grammar"].replace("\n", " ; ")]
@@ -65,7 +80,8 @@ def conclusions(rows: Sequence[Row], tests: Comparison, order: Sequence[str]) ->
         "The elite pool, the hybrid and DARO need the fewest generations": {*order[:3]} == {*FAVOURITES},
         "The elite pool needs the fewest of all": order[0] == "elite-pool",
         "The hybrid and DARO do not differ significantly": tests.pairs["hybrid", "daro"].p >= SIGNIFICANT,
-        "The elite pool gets stuck more often than those two": stuck["elite-pool"] > max(stuck["hybrid"], stuck["daro"]),
+        "The elite pool gets stuck more often than those two": stuck["elite-pool"]
+        > max(stuck["hybrid"], stuck["daro"]),
     }
     cells = [[claim, "holds" if holds else "does not hold"] for claim, holds in claims.items()]
     return Table("The paper's conclusions", ["Claim", "Here"], cells)
@@ -81,7 +97,11 @@ def reproduce(study: Callable[..., list[Row]], runs: int = RUNS) -> Report:
     overall = {"One-way ANOVA (F)": tests.anova, "Kruskal-Wallis (H)": tests.kruskal}
     tables = {
         "ranking": ranking(rows, groups, order),
-        "tests": Table("Do the methods differ?", ["Test", "Statistic", "p"], [[n, f"{s:.2f}", f"{p:.2g}"] for n, (s, p) in overall.items()]),
+        "tests": Table(
+            "Do the methods differ?",
+            ["Test", "Statistic", "p"],
+            [[n, f"{s:.2f}", f"{p:.2g}"] for n, (s, p) in overall.items()],
+        ),
         "t-matrix": t_matrix(tests, order),
         "grammars": best_grammars(rows, tasks),
         "conclusions": conclusions(rows, tests, order),
@@ -89,8 +109,13 @@ def reproduce(study: Callable[..., list[Row]], runs: int = RUNS) -> Report:
     every_run = {method: [row["generations"] for row in rows if row["method"] == method] for method in order}
 
     def histories() -> Any:
-        runs = {name: GeneticSolver(name, generations=150).evolve(tasks[5], 1, until_solved=False) for name in order}
-        return plots.convergence({name: run.history for name, run in runs.items()}, f"{tasks[5].name}, seed 1")
+        runs = {
+            name: GeneticSolver(name, generations=150).evolve(tasks[5], 1, until_solved=False)
+            for name in order
+        }
+        return plots.convergence(
+            {name: run.history for name, run in runs.items()}, f"{tasks[5].name}, seed 1"
+        )
 
     figures = {
         "bar-chart": lambda: plots.bar_chart(groups, "generations"),

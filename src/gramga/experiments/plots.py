@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 def new_figure(width: float, height: float) -> "Figure":
-    figure: Figure = import_extra("matplotlib.figure", "experiments").Figure((width, height), layout="constrained")
+    figure: Figure = import_extra("matplotlib.figure", "experiments").Figure(
+        (width, height), layout="constrained"
+    )
     return figure
 
 

@@ -36,7 +36,11 @@ class Encoding(ABC):
 
     def __post_init__(self) -> None:
         terminals = tuple(self.terminals)
-        if not terminals or not all(isinstance(t, str) and t for t in terminals) or len({*terminals}) < len(terminals):
+        if (
+            not terminals
+            or not all(isinstance(t, str) and t for t in terminals)
+            or len({*terminals}) < len(terminals)
+        ):
             raise InputError(f"terminals must be distinct, non-empty strings, not {terminals!r:.80}")
         object.__setattr__(self, "terminals", terminals)
         object.__setattr__(self, "symbols", symbol_kind(self.symbols, terminals))
@@ -86,7 +90,9 @@ class Encoding(ABC):
 
     @cached_property
     def decoder(self) -> Decoder:
-        return self.decoder_type(self.nonterminals, len(self.terminals), self.rules, self.max_body, self.gene_bits)
+        return self.decoder_type(
+            self.nonterminals, len(self.terminals), self.rules, self.max_body, self.gene_bits
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.terminals, self.nonterminals, self.rules, self.max_body, self.symbols)
@@ -97,12 +103,16 @@ class Encoding(ABC):
             found = getattr(population, "dtype", type(population).__name__)
             raise InputTypeError(f"chromosomes must be a NumPy array of {self.dtype}, not of {found}")
         if population.ndim != 2 or population.shape[1] != self.width:
-            raise InputError(f"expected rows of {self.width} columns, not an array of shape {population.shape}")
+            raise InputError(
+                f"expected rows of {self.width} columns, not an array of shape {population.shape}"
+            )
         return np.ascontiguousarray(population).view(np.uint8)
 
     def random(self, count: int, seed: "int | np.random.Generator | None" = None) -> Chromosomes:
         limits.check_memory("the population", whole_number("count", count) * self.width * self.dtype.itemsize)
-        return self.draw(count, seed if isinstance(seed, np.random.Generator) else np.random.default_rng(settle_seed(seed)))
+        return self.draw(
+            count, seed if isinstance(seed, np.random.Generator) else np.random.default_rng(settle_seed(seed))
+        )
 
     def draw(self, count: int, rng: "np.random.Generator") -> Chromosomes:
         population = rng.integers(0, 256, (count, self.width), np.uint8)
@@ -229,7 +239,9 @@ class BlockEncoding(Encoding):
 
     def gene(self, head: int, body: Sequence[int]) -> str:
         half = 1 << self.code_bits - 1
-        codes = [symbol if symbol < self.nonterminals else half + symbol - self.nonterminals for symbol in body]
+        codes = [
+            symbol if symbol < self.nonterminals else half + symbol - self.nonterminals for symbol in body
+        ]
         epsilons = [2 * half - 1] * (self.max_body - len(body))
         return "".join(f"{code:0{self.code_bits}b}" for code in (head, *codes, *epsilons))
 

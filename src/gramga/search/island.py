@@ -12,17 +12,20 @@ from numpy.typing import NDArray
 from gramga._core.search.chain import Chain
 from gramga._core.search.trial import COUNTED_LENGTH, Trial, shared_prefixes
 from gramga.search.problem import Indices, Problem, short_and_spread
-from gramga.search.referee import EMPTY_STRING_PRICE, Ruling, Tolerance, misjudged, rule_on, P
+from gramga.search.referee import EMPTY_STRING_PRICE, Ruling, Tolerance, misjudged, rule_on
 from gramga.seeds import stream_seed
 
-TEMPERATURES = (P("T0",.5), P("T1",1.3))
-RATES = (P("REPAIR",.15), P("GRAFT",.08), P("TIGHT",.08))  # of repair, grafting and tightening among the edits
-CHAIN_WORK = int(P("W",1e6))  # about 2 ms
+TEMPERATURES = (0.5, 1.3)
+RATES = (0.15, 0.08, 0.08)  # of repair, grafting and tightening among the edits
+CHAIN_WORK = 1_000_000  # about 3 ms
 STRAGGLER = 10  # a warm individual this many temperatures behind starts again from the cold one
-WORKING_MEMBERS, WORKING_NON_MEMBERS, WORKING_MUTANTS = int(P("WS",256)), 512, 255
+WORKING_MEMBERS, WORKING_NON_MEMBERS, WORKING_MUTANTS = 256, 512, 255
 USUAL_LENGTH = 40  # longer examples join the working set only if they are misjudged, or there are no others
 SWAPPED = 8  # misjudged examples of each label that may join at a time
 FORGETTING = 0.95
+FOCUS = 24  # misjudged examples that can gain full weight at once; more must share it
+DEAREST_LITERAL = 0.6  # for a symbol of a rejected member: below 1, or learning it by heart would pay
+HOPELESS = 0.12  # the referee skips a grammar with this share of errors more than twice the champion's
 
 local = threading.local()
 
@@ -82,19 +85,25 @@ class Course:
         self.style, self.chosen = island.style, island.chosen
         style, members = self.style, self.chosen[self.chosen < len(problem.members)]
         shared = shared_prefixes(problem.corpus, members) if style.shares_prefixes else np.zeros_like(members)
-        self.trial = Trial(problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen)
+        self.trial = Trial(
+            problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen
+        )
         lengths, terminals = problem.lengths[members], len(problem.corpus.alphabet)
         self.literal = np.zeros(len(self.chosen))
         self.literal[: len(members)] = style.choice * math.log2(terminals + 1) * (lengths + 1 - shared)
-        self.literal[: len(members)] += style.spread * math.log2(terminals) * lengths * (lengths <= COUNTED_LENGTH)
-        self.literal *= min(1, P("LCAP", .6) * (lengths + 1).sum() / max(self.literal.sum(), 1))
+        self.literal[: len(members)] += (
+            style.spread * math.log2(terminals) * lengths * (lengths <= COUNTED_LENGTH)
+        )
+        self.literal *= min(1, DEAREST_LITERAL * (lengths + 1).sum() / max(self.literal.sum(), 1))
         kinds = np.searchsorted([len(problem.members), problem.labelled], self.chosen, "right")
         self.penalties = np.array([style.miss, style.false_accept, style.mutant])[kinds]
         self.penalties[np.isin(self.chosen, problem.empty)] = EMPTY_STRING_PRICE
 
     def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]
-        self.trial.set_prices(self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread)
+        self.trial.set_prices(
+            self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread
+        )
         return self.trial
 
 
@@ -115,7 +124,13 @@ def renewed(problem: Problem, island: Island, wrong: NDArray[np.bool_], rng: Gen
 
 
 def evolve(
-    problem: Problem, tolerance: Tolerance, island: Island, donors: list[bytes], epochs: int, errors: int, seed: int
+    problem: Problem,
+    tolerance: Tolerance,
+    island: Island,
+    donors: list[bytes],
+    epochs: int,
+    errors: int,
+    seed: int,
 ) -> Report:
     """One round of an island: a function of its arguments alone. `errors` are the champion's."""
     chain: Chain = vars(local).get("chain") or vars(local).setdefault("chain", Chain())
@@ -126,7 +141,9 @@ def evolve(
     for epoch in range(epochs):
         trial, pool = course.weighted(island.weights), donors + island.grammars
         walks = [
-            chain.advance(trial, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng))
+            chain.advance(
+                trial, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng)
+            )
             for grammar, heat in zip(island.grammars, TEMPERATURES, strict=True)
         ]
         island.age += len(walks) * CHAIN_WORK
@@ -142,11 +159,15 @@ def evolve(
             trial = course.weighted(None)
             gain = chain.price(trial, island.leader) - chain.price(trial, best)
             if gain > 0.01 or count < island.leader_errors:
-                if gain > 0.01: island.improved = island.age
+                island.improved = island.age if gain > 0.01 else island.improved
                 island.leader, island.leader_errors = best, min(count, island.leader_errors)
             entries[count] = best, wrong
         island.weights = 1 + (island.weights - 1) * FORGETTING
-        island.weights[: problem.labelled] += island.style.insistence * min(1, P("FOC", 24) / max(1, np.count_nonzero(wrong[island.chosen]))) * wrong[: problem.labelled]
+        island.weights[: problem.labelled] += (
+            island.style.insistence
+            * min(1, FOCUS / max(1, np.count_nonzero(wrong[island.chosen])))
+            * wrong[: problem.labelled]
+        )
         if epoch % 4 == 3 or epoch == epochs - 1:
             chosen = renewed(problem, island, wrong, rng)
             if not np.array_equal(chosen, island.chosen):
@@ -154,10 +175,12 @@ def evolve(
                 course = Course(problem, island)
 
     # The referee is slow, so it sees only the last grammar and the one with the fewest errors.
-    finalists = {code: marks for count, (code, marks) in entries.items() if count == min(entries) or code == best}
+    finalists = {
+        code: marks for count, (code, marks) in entries.items() if count == min(entries) or code == best
+    }
     rulings = [
         rule_on(code, marks, problem, tolerance)
         for code, marks in finalists.items()
-        if np.count_nonzero(marks[: problem.labelled]) <= 2 * errors + problem.labelled * P("RE",.12)
+        if np.count_nonzero(marks[: problem.labelled]) <= 2 * errors + problem.labelled * HOPELESS
     ]
     return Report(island, min(rulings, default=None), evaluations)

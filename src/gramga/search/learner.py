@@ -24,7 +24,7 @@ from gramga.search.lexicon import Lexicon, Symbols
 from gramga.search.lexing import Ask, guess_lexicon, merge_tokens, probe_lexicon
 from gramga.search.naming import named
 from gramga.search.problem import Indices, Problem, short_and_spread
-from gramga.search.referee import Tolerance, P
+from gramga.search.referee import Tolerance
 
 SAMPLE = 1536  # of each label
 CORRECTIONS = 128  # misjudged examples that may join the sample at a time
@@ -33,8 +33,7 @@ LEXED_MEMBERS = 500
 CHECKED_LABELS = 100
 COLLISIONS = 0.02  # classes are wrong if they confuse more of the non-members than this with members
 CALM_INQUIRIES = 3  # in a row without a surprise end the questions
-import os
-HASTE = float(os.environ.get("HASTE", 0.1))  # the share of the usual patience while the teacher still has news
+HASTE = 0.1  # the share of the usual patience while the teacher still has news
 
 
 @dataclass
@@ -50,6 +49,7 @@ class Learner:
     steps: int = 0
     evaluations: int = 0
     calm: int = 0  # inquiries since the last surprise
+    approved: float = math.inf  # the score of the last champion that the teacher saw
     taught: bool = False  # the teacher has labelled examples
     drafting: bool = False  # the lexicon is a guess, to be dropped once the search settles
     lexicon: Lexicon | None = None
@@ -71,8 +71,8 @@ class Learner:
         elif len(corrections := self.corrections()):
             self.take_in(corrections)
             self.pose(self.search.champion.code, rng)
-        elif asking:
-            self.consult(asking, rng)
+        elif ask and (asking or self.search.champion.score != self.approved):
+            self.consult(ask, rng)
         else:
             return False
         self.steps += 1
@@ -97,12 +97,16 @@ class Learner:
             for index, string in zip(checked.tolist(), self.strings(checked), strict=True):
                 if ask(string) != labels[index]:
                     verb = "rejects the member" if labels[index] else "accepts the non-member"
-                    raise TeacherError(f"the teacher {verb} {self.examples.text(index)!r:.80} ({self.examples.where(index)})")
+                    raise TeacherError(
+                        f"the teacher {verb} {self.examples.text(index)!r:.80} ({self.examples.where(index)})"
+                    )
         self.lexicon = self.find_lexicon(*map(self.strings, sides), ask, rng)
         self.take_in(np.concatenate(sides))
         shortest = min(map(len, self.members))
         if shortest > LONGEST_SPAN:
-            raise LimitError(f"the learner needs some members of at most {LONGEST_SPAN} symbols; the shortest has {shortest}")
+            raise LimitError(
+                f"the learner needs some members of at most {LONGEST_SPAN} symbols; the shortest has {shortest}"
+            )
         self.pose(None, rng)
 
     def plain_lexicon(self) -> Lexicon:
@@ -118,7 +122,9 @@ class Learner:
         if self.start:
             return plain
         if ask:
-            lexicon = merge_tokens(probe_lexicon(some, ask, rng).extended(members) if is_text else plain, some, ask, rng)
+            lexicon = merge_tokens(
+                probe_lexicon(some, ask, rng).extended(members) if is_text else plain, some, ask, rng
+            )
         elif is_text and (guessed := guess_lexicon(some, rng)):
             lexicon = guessed
         elif guessed := word_classes(members):
@@ -162,16 +168,18 @@ class Learner:
 
     def tolerance(self, problem: Problem) -> Tolerance:
         if self.taught:  # labels are sure, and a grammar that is too wide will be found out
-            return Tolerance(10, 6, math.inf, P("TS", 0.15))
+            return Tolerance(10, 6, math.inf, 0.5)
         if len(problem.non_members):
-            return Tolerance(P("TF",10), P("TE",0.7), self.error_bound)
+            return Tolerance(10, 0.7, self.error_bound)
         return Tolerance(14, 6, self.error_bound)  # only its oddness speaks against a member
 
     def pose(self, leader: bytes | None, rng: Generator) -> None:
         """Start a search on the examples so far."""
         assert self.lexicon is not None
         non_members = [string for string in self.non_members if string not in self.members]
-        problem = Problem.of(list(self.members), list(self.members.values()), non_members, self.lexicon.alphabet, rng)
+        problem = Problem.of(
+            list(self.members), list(self.members.values()), non_members, self.lexicon.alphabet, rng
+        )
         self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
 
     def start_code(self) -> bytes | None:
@@ -186,13 +194,17 @@ class Learner:
 
     def misjudged(self, grammar: Grammar) -> Indices:
         """Among the distinct examples, shortest first."""
-        wrong = self.distinct[(recognize(grammar, self.examples).accepted[0] != self.examples.labels)[self.distinct]]
+        wrong = self.distinct[
+            (recognize(grammar, self.examples).accepted[0] != self.examples.labels)[self.distinct]
+        ]
         return wrong[np.argsort(self.examples.corpus.lengths[wrong], kind="stable")]
 
     def corrections(self) -> Indices:
         """Misjudged examples outside the sample. If it disbelieves some of the sample, they are more of those."""
         assert self.search is not None and self.lexicon is not None
-        if len(self.sampled) == len(self.distinct) or (self.search.champion.errors and self.max_errors is None):
+        if len(self.sampled) == len(self.distinct) or (
+            self.search.champion.errors and self.max_errors is None
+        ):
             return np.empty(0, np.int64)
         wrong = self.misjudged(Grammar(self.lexicon.rules(self.search.champion.code))).tolist()
         return np.array([index for index in wrong if index not in self.sampled][:CORRECTIONS], np.int64)
@@ -200,7 +212,16 @@ class Learner:
     def consult(self, ask: Ask, rng: Generator) -> None:
         assert self.search is not None and self.lexicon is not None
         known = self.members.keys() | self.non_members.keys()
-        found = inquire(self.search.champion.code, self.lexicon, sorted(self.members, key=len), known, self.calm, ask, rng)
+        found = inquire(
+            self.search.champion.code,
+            self.lexicon,
+            sorted(self.members, key=len),
+            known,
+            min(self.calm, CALM_INQUIRIES),
+            ask,
+            rng,
+        )
+        self.approved = self.search.champion.score
         self.calm = 0 if found.surprises else self.calm + 1
         if found.surprises or not self.taught:
             self.taught = True
@@ -218,5 +239,9 @@ class Learner:
             wrong = self.misjudged(Grammar(rules))
             missed = wrong[self.examples.labels[wrong]][: max(len(wrong) - int(self.error_bound), 0)]
             top = Nonterminal("Top")
-            rules = [Rule(top, (rules[0].head,)), *(Rule(top, string) for string in self.strings(missed)), *rules]
+            rules = [
+                Rule(top, (rules[0].head,)),
+                *(Rule(top, string) for string in self.strings(missed)),
+                *rules,
+            ]
         return Grammar(named(simplify(rules)), self.examples.symbols)

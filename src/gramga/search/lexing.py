@@ -32,7 +32,12 @@ def recurring_runs(members: Sequence[Symbols]) -> list[Symbols]:
     return [
         piece
         for piece, count in counts.items()
-        if count >= max(2, KEYWORD_SHARE * len(members), 5 - len(piece) + 2.5 * by_length[len(piece)] * 26.0 ** -len(piece))
+        if count
+        >= max(
+            2,
+            KEYWORD_SHARE * len(members),
+            5 - len(piece) + 2.5 * by_length[len(piece)] * 26.0 ** -len(piece),
+        )
     ]
 
 
@@ -68,7 +73,13 @@ def guess_lexicon(members: Sequence[Symbols], rng: Generator) -> Lexicon | None:
     if not classes:
         return None
     # Numbers often have no leading zero.
-    firsts = [p[0] for member in members for run in runs(member) for p in pieces(run) if p[0].isdigit() and len(p) > 1]
+    firsts = [
+        p[0]
+        for member in members
+        for run in runs(member)
+        for p in pieces(run)
+        if p[0].isdigit() and len(p) > 1
+    ]
     for found in classes:
         if "0" in found and "0" not in firsts and len(firsts) > 3 * len(found):
             found.remove("0")
@@ -127,8 +138,14 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
         tokens = ("", *lexicon.read(member), "")
         for at in range(len(parts)):
             found = contexts[int(tokens[at + 1])]
-            if len(found) < PROBED_CONTEXTS and (around := (*tokens[max(at - 1, 0) : at + 1], tokens[at + 2])) not in found:
-                found[around] = tuple(s for p in parts[:at] for s in p), tuple(s for p in parts[at + 1 :] for s in p)
+            if (
+                len(found) < PROBED_CONTEXTS
+                and (around := (*tokens[max(at - 1, 0) : at + 1], tokens[at + 2])) not in found
+            ):
+                found[around] = (
+                    tuple(s for p in parts[:at] for s in p),
+                    tuple(s for p in parts[at + 1 :] for s in p),
+                )
 
     def fits(token: int, other: int) -> bool:
         sites = contexts[other].values()
@@ -138,7 +155,9 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
     for token, spellings in enumerate(lexicon.spellings):
         for group in groups if len(spellings) == 1 and contexts[token] else ():
             leader = group[0]
-            alike = len(lexicon.spellings[leader]) == 1 and (token in lexicon.keywords) == (leader in lexicon.keywords)
+            alike = len(lexicon.spellings[leader]) == 1 and (token in lexicon.keywords) == (
+                leader in lexicon.keywords
+            )
             if alike and contexts[leader] and fits(token, leader) and fits(leader, token):
                 group.append(token)
                 break

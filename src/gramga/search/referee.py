@@ -19,15 +19,15 @@ from gramga._core.sources import GrammarList, Packed
 from gramga.analysis.facts import shortest_derivations
 from gramga.rules import Rule, decode
 from gramga.search.problem import Problem
-import os
-P=lambda k,d: float(os.environ.get(k,d))
 
-BIT_PRICE = P("RB", 0.065)
-MUTANT_PRICE = P("RM", 0.45)  # for each member, if every mutant is accepted
+BIT_PRICE = 0.065
+MUTANT_PRICE = 0.45  # for each member, if every mutant is accepted
 EMPTY_STRING_PRICE = 5  # for accepting it when it is no example
 # Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
-USUAL_SAMPLE, DISCOUNT = 256, P("RG", 0.3)
+USUAL_SAMPLE, DISCOUNT = 256, 0.3
 DERIVED_MEMBERS = 1024
+REPEAT_WEIGHT = 0.5  # a member that occurs n times counts as n to this power
+MOST_NOISE = 0.25
 FORBIDDEN = 1e6
 
 
@@ -44,6 +44,7 @@ class Ruling(NamedTuple):
     score: float
     errors: int
     size: int
+    looseness: float  # the share of the mutants that it accepts
     code: bytes
 
 
@@ -61,7 +62,9 @@ def misjudged(code: bytes, problem: Problem) -> NDArray[np.bool_]:
     return wrong[0].view(np.bool_)
 
 
-def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], weights: NDArray[np.float64]) -> float:
+def derivation_bits(
+    code: bytes, problem: Problem, chosen: NDArray[np.int64], weights: NDArray[np.float64]
+) -> float:
     """The bits for one derivation of each member, given its length, with rule probabilities fitted to them.
 
     Lengths are given because people choose them freely: a sample with no long strings says nothing of the
@@ -84,7 +87,9 @@ def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], we
     nats = sum(map(math.lgamma, totals)) - sum(map(math.lgamma, priors))
     nats -= sum(map(math.lgamma, uses + 0.5)) - len(uses) * math.lgamma(0.5)
     lengths = np.minimum(problem.lengths[chosen], LONGEST_SPAN)
-    chances = length_probabilities(code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0))
+    chances = length_probabilities(
+        code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0)
+    )
     return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
 
 
@@ -99,16 +104,22 @@ def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance)
 
 def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance) -> Ruling:
     chosen = problem.members[:: -(-len(problem.members) // DERIVED_MEMBERS)]
-    weights, missed = problem.repeats[chosen] ** P("RR", .5), wrong[chosen]
+    weights, missed = problem.repeats[chosen] ** REPEAT_WEIGHT, wrong[chosen]
     steps = weights * (problem.lengths[chosen] + 1)
     bits = derivation_bits(code, problem, chosen[~missed], weights[~missed])
     # A few rejected members may be wrong labels, which look much like the others. Many must be spelt out.
     usual = bits / max(steps[~missed].sum(), 1)
     literal = max(math.log2(len(problem.corpus.alphabet) + 1), usual)
-    bits += steps[missed].sum() * (usual + (literal - usual) * min(1, (P("RL", 4) * missed.mean()) ** 2))
+    bits += steps[missed].sum() * (usual + (literal - usual) * min(1, (missed.mean() / MOST_NOISE) ** 2))
     accepted_mutants = wrong[problem.mutants].sum() / max(len(problem.mutants), 1)
     evidence = BIT_PRICE * bits + MUTANT_PRICE * accepted_mutants * weights.sum()
     size = int(np.count_nonzero(np.frombuffer(code, np.int32) != END_OF_RULE))
-    score = size + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT + EMPTY_STRING_PRICE * wrong[problem.empty].sum()
+    score = (
+        size
+        + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT
+        + EMPTY_STRING_PRICE * wrong[problem.empty].sum()
+    )
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
-    return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, code)
+    return Ruling(
+        float(score) + error_cost(problem, wrong, tolerance), errors, size, float(accepted_mutants), code
+    )

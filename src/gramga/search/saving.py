@@ -19,7 +19,7 @@ from gramga.search.problem import Problem
 from gramga.search.referee import Ruling
 
 KIND = "the default learner"
-COUNTERS = ("steps", "evaluations", "calm", "drafting", "taught")
+COUNTERS = ("steps", "evaluations", "calm", "drafting", "taught", "approved")
 
 
 def digest(learner: Learner) -> str:
@@ -87,7 +87,13 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     champion = Ruling(**(state["champion"] | {"code": code(state["champion"]["code"])}))
     islands = list(map(island, state["islands"]))
     learner.search = Archipelago(
-        problem, learner.tolerance(problem), learner.start_code(), champion, islands, state["work"], state["improved"]
+        problem,
+        learner.tolerance(problem),
+        learner.start_code(),
+        champion,
+        islands,
+        state["work"],
+        state["improved"],
     )
 
 
@@ -95,9 +101,11 @@ def restore(learner: Learner, path: PathLike, seed: int | None) -> dict[Symbols,
     """Bring a new learner to the saved point, and return the teacher's saved answers."""
     with checkpoints.opened(path, KIND) as state:
         if state["digest"] != digest(learner) or seed not in (None, state["seed"]):
-            raise InputError("this checkpoint is of other examples or settings; name another file, or delete it")
+            raise InputError(
+                "this checkpoint is of other examples or settings; name another file, or delete it"
+            )
         for name in (*COUNTERS, "seed"):
-            setattr(learner, name, int(state[name]))
+            setattr(learner, name, type(getattr(learner, name))(state[name]))
         if "search" in state:
             restore_search(learner, state["search"])
         return {tuple(string): bool(answer) for string, answer in state["answers"]}

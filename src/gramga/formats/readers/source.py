@@ -16,8 +16,44 @@ PREVIEW_LINES = 1000
 Row = tuple[int, bool | None, str | tuple[str, ...]]
 
 LABELS = {
-    **dict.fromkeys("1 1.0 +1 + true t yes y pos positive accept accepted valid member".split(), True),
-    **dict.fromkeys("0 0.0 -1 - false f no n neg negative reject rejected invalid non-member".split(), False),
+    **dict.fromkeys(
+        [
+            "1",
+            "1.0",
+            "+1",
+            "+",
+            "true",
+            "t",
+            "yes",
+            "y",
+            "pos",
+            "positive",
+            "accept",
+            "accepted",
+            "valid",
+            "member",
+        ],
+        True,
+    ),
+    **dict.fromkeys(
+        [
+            "0",
+            "0.0",
+            "-1",
+            "-",
+            "false",
+            "f",
+            "no",
+            "n",
+            "neg",
+            "negative",
+            "reject",
+            "rejected",
+            "invalid",
+            "non-member",
+        ],
+        False,
+    ),
 }
 TEXT_NAMES = ("text", "string", "sentence", "sequence", "seq", "sample", "example", "input")
 LABEL_NAMES = ("label", "class", "target", "y", "valid", "is_valid", "member", "accepted", "positive")

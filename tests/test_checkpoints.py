@@ -1,0 +1,139 @@
+import random
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from gramga import (
+    Examples,
+    GeneticAlgorithm,
+    GramgaError,
+    Grammar,
+    Interrupted,
+    IntervalEncoding,
+    checkpoints,
+    learn,
+)
+from gramga.experiments import Task
+from gramga.files import write_atomically
+
+DYCK = Grammar.from_text("S -> '(' S ')' S |")
+EXAMPLES = Task.from_grammar("", DYCK, 50, seed=1).train
+
+
+def stop_after(steps):
+    remaining = iter(range(steps))
+
+    def progress(_):
+        if next(remaining, None) is None:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+@pytest.mark.parametrize("options", [{}, {"teacher": DYCK}], ids=["alone", "taught"])
+def test_a_chain_of_resumes_equals_an_unbroken_run(tmp_path, options):
+    whole, resumes = learn(EXAMPLES, seed=3, **options), 0
+    while True:
+        try:
+            result = learn(
+                EXAMPLES,
+                seed=None if resumes else 3,
+                checkpoint=tmp_path / "run",
+                progress=stop_after(2),
+                **options,
+            )
+            break
+        except Interrupted:
+            resumes += 1
+    assert resumes > 1
+    assert (result.grammar, result.evaluations, result.queries, result.seed) == (
+        whole.grammar,
+        whole.evaluations,
+        whole.queries,
+        3,
+    )
+
+
+@pytest.mark.parametrize("method", ["default", "hybrid"])
+def test_a_new_process_resumes(tmp_path, write, method):
+    path = write(
+        "x",
+        "".join(
+            f"{'+' if label else '-'} {' '.join(EXAMPLES.corpus[k])}\n"
+            for k, label in enumerate(EXAMPLES.labels)
+        ),
+    )
+
+    def run(*options):
+        command = [sys.executable, "-m", "gramga", "learn", path, "--seed", "1", "--method", method, *options]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        return done.stdout, done.stderr.split(" s, ")[-1]
+
+    run("--checkpoint", tmp_path / "run", "--time-limit", "0.02")
+    assert run("--checkpoint", tmp_path / "run") == run()
+
+
+def test_a_checkpoint_of_something_else_is_refused_and_kept(tmp_path):
+    path = tmp_path / "run"
+    learn(EXAMPLES, seed=1, time_limit=0, checkpoint=path)
+    saved = path.read_bytes()
+    for call in (lambda: learn(["()"], checkpoint=path), lambda: learn(EXAMPLES, seed=2, checkpoint=path)):
+        with pytest.raises(GramgaError, match="run: this checkpoint is of other examples or settings"):
+            call()
+    with pytest.raises(GramgaError, match="of the default learner, not of GeneticAlgorithm"):
+        GeneticAlgorithm.load(path)
+    assert path.read_bytes() == saved
+
+
+def test_damage_is_refused_by_name_or_is_harmless(tmp_path):
+    ga = GeneticAlgorithm(Examples(["ab"], ["b"]), IntervalEncoding("ab", 2, 4, 2), seed=1)
+    path, rng = tmp_path / "run", random.Random(1)
+    ga.save(path)
+    good, refused = path.read_bytes(), 0
+    for _ in range(150):
+        at = rng.randrange(len(good))
+        path.write_bytes(
+            good[:at] + (bytes([good[at] ^ 1 << rng.randrange(8)]) + good[at + 1 :] if at % 3 else b"")
+        )
+        try:
+            np.testing.assert_array_equal(GeneticAlgorithm.load(path).population, ga.population)
+        except GramgaError as error:
+            assert str(error).startswith(f"{path}: this checkpoint is damaged")
+            refused += 1
+    assert refused > 100
+
+
+def test_a_newer_format_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "FORMAT_VERSION", 99)
+    checkpoints.save(tmp_path / "run", "GeneticAlgorithm", {})
+    monkeypatch.undo()
+    with pytest.raises(GramgaError, match="format 99, from a newer gramga"):
+        GeneticAlgorithm.load(tmp_path / "run")
+
+
+def test_a_kill_while_saving_never_loses_the_checkpoint(tmp_path):
+    script = (
+        "import sys, gramga as g; ga = g.GeneticAlgorithm(g.Examples(['ab']), g.IntervalEncoding('ab', 2, 40, 2), 9000)\n"
+        "ga.save(sys.argv[1]); print(flush=True)\n"
+        "while True: ga.save(sys.argv[1])"
+    )
+    rng = random.Random(1)
+    for _ in range(8):
+        with subprocess.Popen(
+            [sys.executable, "-c", script, tmp_path / "run"], stdout=subprocess.PIPE
+        ) as process:
+            process.stdout.readline()
+            time.sleep(rng.random() / 30)
+            process.kill()
+        assert len(GeneticAlgorithm.load(tmp_path / "run").population) == 9000
+
+
+def test_writing_keeps_links_and_permissions(tmp_path, write):
+    target, link = write("private", "old"), tmp_path / "link"
+    target.chmod(0o600)
+    link.symlink_to(target)
+    write_atomically(link, b"new")
+    assert (target.read_text(), target.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)

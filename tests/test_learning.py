@@ -1,0 +1,258 @@
+import random
+import re
+import string
+import sys
+from array import array
+
+import numpy as np
+import pytest
+from oracle import judge, language, random_grammars
+
+import gramga
+from gramga import Examples, GramgaError, Grammar, learn
+from gramga._core.search.census import length_probabilities
+from gramga._core.search.chain import Chain, normal_form
+from gramga.errors import TeacherError
+from gramga.experiments import Task
+from gramga.parallel import dask_executor
+from gramga.rules import completed, decode
+from gramga.search.clustering import word_classes
+from gramga.teachers import Command
+
+BRACKETS = Grammar.from_text("S -> '(' S ')' S | '[' S ']' S |")
+SUMS = Grammar.from_text("E -> T | T '+' E\nT -> 'n' | '(' E ')' | '-' T")
+TASK = Task.from_grammar("brackets", BRACKETS, seed=1)
+
+
+def from_code(code, terminals):
+    return Grammar(completed(decode(array("i", code), terminals)))
+
+
+def test_the_normal_form_keeps_the_language_and_moves_do_what_they_claim():
+    chain, tried = Chain(), 0
+    for grammar in random_grammars(2, 40):
+        terminals, members = (*grammar.terminals, "z"), language(grammar, "abz", 3)
+        if (code := normal_form(grammar.code)) is None:
+            assert not members
+            continue
+        assert language(from_code(code, terminals), "abz", 3) == members
+        for mutant, widens, narrows in filter(
+            None, (chain.mutant(code, len(terminals), seed) for seed in range(40))
+        ):
+            after = language(from_code(mutant, terminals), "abz", 3)
+            assert (widens or after <= members) and (narrows or after >= members), grammar
+            tried += 1
+    assert tried > 500
+
+
+def test_length_probabilities():
+    catalan = Grammar.from_text("S -> 'a' S 'b' S |")
+    chances = length_probabilities(catalan.code, np.array([0.25, 0.75], np.float32), 6)
+    assert chances.tolist() == pytest.approx(
+        [0.75, 0, 0.25 * 0.75**2, 0, 2 * 0.25**2 * 0.75**3, 0, 5 * 0.25**3 * 0.75**4]
+    )
+
+
+@pytest.mark.parametrize(
+    "target", [BRACKETS, SUMS, Grammar.from_text("S -> 'a' S 'a' | 'b' S 'b' | 'c'")], ids=str
+)
+def test_it_finds_the_language_and_stops(target):
+    result = learn(Task.from_grammar("", target, seed=1).train, seed=1)
+    assert result.grammar.compare(target, max_length=9) is None
+    assert (result.errors, result.stop_reason, result.seed) == (0, "converged", 1)
+    assert result.grammar.size <= target.size + 2
+
+
+def test_from_members_alone():
+    assert (
+        learn(TASK.train.positive, seed=1).grammar.compare(
+            Grammar.from_text("S -> '(' T ')' T | '[' T ']' T\nT -> S |")
+        )
+        is None
+    )
+
+
+def test_one_seed_one_result_on_threads_and_on_dask(cluster):
+    with dask_executor(cluster.scheduler_address) as executor:
+        results = [
+            learn(TASK.train, seed=5, **options) for options in ({}, {"workers": 3}, {"executor": executor})
+        ]
+    assert len({(result.grammar, result.evaluations) for result in results}) == 1
+
+
+def noisy():
+    positive, negative = TASK.train.positive, TASK.train.negative
+    return Examples(positive[4:] + negative[:3], negative[3:] + positive[:4]), {*positive[:4], *negative[:3]}
+
+
+def test_wrong_labels_are_disbelieved_and_listed():
+    examples, flipped = noisy()
+    result = learn(examples, seed=1, time_limit=3)
+    assert {tuple(mistake.text) for mistake in result.mistakes} == flipped
+    assert result.errors == 7
+    assert result.grammar.size < 16
+
+
+@pytest.mark.parametrize("bound", [0, 5])
+def test_max_errors_bounds_the_trade(bound):
+    examples, _ = noisy()
+    result = learn(examples, seed=1, time_limit=0.5, max_errors=bound)
+    sides = (examples.positive, True), (examples.negative, False)
+    assert (
+        result.errors
+        == sum(judge(result.grammar, s)[0] != label for side, label in sides for s in side)
+        <= bound
+    )
+
+
+@pytest.mark.parametrize(
+    "positive", [[""], ["x"], ["hello world", "a", "?!"], ["a" * 100], [("if", "'"), ()]]
+)
+def test_a_few_examples_are_all_believed(positive):
+    grammar = learn(positive, seed=1, time_limit=0.2).grammar
+    assert all(map(Grammar.from_text(str(grammar)).accepts, positive))
+
+
+def test_conflicts_are_set_aside():
+    result = learn(["ab", "b", "aabb"], ["a", "b"], seed=1, time_limit=0.1)
+    assert result.conflicts == (("b", "positive[1]", "negative[1]"),)
+    assert (result.errors, result.mistakes) == (1, ())
+
+
+def test_a_large_corpus_is_checked_in_full():
+    rare = ["(" * 40 + "x" + ")" * 40]
+    positive = [*BRACKETS.sample(20_000, seed=1, max_length=24), *rare]
+    result = learn(positive, BRACKETS.near_misses(5000, seed=2, max_length=24), seed=1, max_errors=0)
+    assert result.errors == 0
+    assert result.grammar.accepts(rare[0])
+
+
+def settings_lines(count, rng):
+    def word(letters):
+        return "".join(rng.choices(letters, k=rng.randint(1, 5)))
+
+    return [
+        f"{rng.choice(['set', 'show'])} {word(string.ascii_lowercase)}={word(string.digits)};"
+        for _ in range(count)
+    ]
+
+
+def test_raw_text_gets_classes_and_keywords():
+    rng = random.Random(1)
+    grammar = learn(settings_lines(150, rng), seed=1).grammar
+    assert all(map(grammar.accepts, settings_lines(200, rng)))
+    assert all(re.fullmatch("(set|show) [a-z]+=[0-9]+;", text) for text in grammar.sample(200, seed=1))
+    assert "/[a-z]/" in grammar.export("lark")
+
+
+def test_words_are_grouped_by_their_neighbours():
+    classes = [["a", "the", "some"], ["cat", "dog", "owl", "fox", "hen"], ["sees", "eats", "fears", "likes"]]
+    rng = random.Random(1)
+    sentences = [tuple(rng.choice(classes[k]) for k in (0, 1, 2, 0, 1)) for _ in range(80)]
+    assert {frozenset(token) for token in word_classes(sentences).spellings} == {
+        frozenset(zip(words)) for words in classes
+    }
+
+
+def test_a_head_start():
+    start = Grammar.from_text("E -> T | T '+' E\nT -> 'n' | '(' E ')'")
+    result = learn(Task.from_grammar("", SUMS, seed=1).train, start=start, seed=1, time_limit=0)
+    assert result.grammar.compare(start) is None
+    assert learn(Task.from_grammar("", SUMS, seed=1).train, start=start, seed=1).grammar.compare(SUMS) is None
+
+
+def test_a_teacher_makes_up_for_few_examples():
+    questions = []
+
+    def teacher(text):
+        questions.append(text)
+        return bool(re.fullmatch(r"let [a-z]+( \+ [0-9]+)*", text))
+
+    result = learn(["let x", "let ab + 7", "let q + 12 + 3"], teacher=teacher, seed=1)
+    assert result.queries == len(questions) == len(set(questions))
+    assert result.grammar.accepts("let variable + 0 + 456 + 9 + 88")
+    assert all(map(teacher, result.grammar.sample(200, seed=1)))
+
+
+def test_the_query_budget():
+    assert learn(["()", "(())[]"], teacher=BRACKETS, max_queries=25, seed=1, time_limit=1).queries == 25
+
+
+@pytest.mark.parametrize(
+    ("teacher", "message"),
+    [
+        (lambda text: 1 / 0, "raised ZeroDivisionError"),
+        (lambda text: False, r"rejects the member '\(\)' \(positive\[0\]\)"),
+        (Command(["sleep", "60"], timeout=0.1), "no answer in 0.1 s"),
+        (Command([sys.executable, "-c", "import os; os.kill(os.getpid(), 9)"]), "crashed with signal 9"),
+    ],
+)
+def test_a_failing_teacher_leaves_a_grammar(teacher, message):
+    with pytest.raises(TeacherError, match=message) as caught:
+        learn(["()", "(())"], teacher=teacher, seed=1, time_limit=0.3)
+    assert caught.value.result.stop_reason == "teacher failed"
+    assert caught.value.result.grammar.accepts("(())")
+
+
+def test_a_command_gets_text_not_shell(tmp_path):
+    teacher = Command(f"grep -qxF '$(touch {tmp_path}/made); é'")
+    assert (teacher(f"$(touch {tmp_path}/made); é"), teacher("other")) == (True, False)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_interruption_carries_the_best_so_far():
+    def interrupt(progress):
+        if not progress.errors:
+            raise KeyboardInterrupt
+
+    with pytest.raises(gramga.Interrupted) as caught:
+        learn(TASK.train, seed=1, progress=interrupt)
+    assert (caught.value.result.stop_reason, caught.value.result.errors) == ("interrupted", 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (([], ["a"]), {}, "no positive example"),
+        ((["a"], ["a"]), {}, "not also labelled negative"),
+        (("ab",), {}, "collection of strings"),
+        ((TASK.train, ["a"]), {}, "already has"),
+        ((["a"],), {"time_limit": float("nan")}, "time_limit"),
+        ((["a"],), {"seed": -1}, "seed"),
+        ((["a"],), {"population": 9}, "unknown setting 'population'"),
+        ((["a"],), {"method": "pygmy", "size": 9}, "choose from method, encoding"),
+        ((["a"],), {"method": "magic"}, "choose from default, lankhorst"),
+        ((["a"],), {"teacher": "grep"}, "a teacher is"),
+        ((["a"],), {"start": Grammar.from_text("S -> S")}, "must generate a string"),
+        ((["ab" * 100],), {}, "at most 127 symbols"),
+    ],
+)
+def test_bad_input(arguments, options, message):
+    with pytest.raises(GramgaError, match=message):
+        learn(*arguments, **options)
+
+
+def test_scikit_learn():
+    import pickle
+
+    import pandas as pd
+    from sklearn.base import clone
+    from sklearn.model_selection import GridSearchCV, cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    from gramga.sklearn import GrammarClassifier
+
+    texts = np.array(["".join(string) for string in TASK.train.positive + TASK.train.negative])
+    labels = np.where(TASK.train.labels, "good", "wrong")
+    model = GrammarClassifier(pos_label="good", random_state=1)
+    assert cross_val_score(clone(model), texts, labels, cv=2).tolist() == [1, 1]
+    pipeline = make_pipeline(FunctionTransformer(lambda frame: frame[["text"]]), model)
+    search = GridSearchCV(pipeline, {"grammarclassifier__time_limit": [0, 30]}, cv=2).fit(
+        pd.DataFrame({"text": texts}), labels
+    )
+    assert search.best_params_ == {"grammarclassifier__time_limit": 30}
+    assert pickle.loads(pickle.dumps(search.best_estimator_[-1])).predict(["[()]", "[(])"]).tolist() == [
+        "good",
+        "wrong",
+    ]
