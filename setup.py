@@ -41,8 +41,5 @@ setup(
             "auto_pickle": False,
         },
     ),
-    options={
-        "build_ext": {"parallel": os.cpu_count()},
-        "build": {"build_base": "build/checked"} if CHECKED else {},
-    },
+    options={"build_ext": {"parallel": os.cpu_count()}, "build": {"build_base": "build/checked"} if CHECKED else {}},
 )

@@ -48,9 +48,7 @@ class Guidance:
     def from_lark(text):
         """With an end marker, and without forced bytes, which would narrow the mask to one token."""
         options = '%llguidance {"no_forcing": true}\n'
-        return llguidance.LLMatcher.grammar_from_lark(
-            options + re.sub("(?m)^start: .*", r'\g<0> "\\u007f"', text)
-        )
+        return llguidance.LLMatcher.grammar_from_lark(options + re.sub("(?m)^start: .*", r'\g<0> "\\u007f"', text))
 
     @classmethod
     def from_gbnf(cls, text):

@@ -1,5 +1,6 @@
 import pickle
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from oracle import all_strings, judge, language, random_grammars
@@ -92,7 +93,7 @@ def test_shortest_first():
 
 
 def test_compare_finds_the_first_difference():
-    for (first, ours), (second, theirs) in zip(CASES, CASES[1:], strict=False):
+    for (first, ours), (second, theirs) in pairwise(CASES):
         expected = min(map("".join, ours ^ theirs), key=lambda text: (len(text), text), default=None)
         assert first.compare(second, max_length=5) == expected
         assert first.compare(first.simplify(), max_length=7) is None
@@ -101,10 +102,7 @@ def test_compare_finds_the_first_difference():
 def test_compare_with_classes_and_at_its_limit(monkeypatch):
     letters = " | ".join(map(repr, "abcdefghijklmnopqrstuvwxyz"))
     names = Grammar.from_text(f"S -> L S | L\nL -> {letters}")
-    assert (
-        names.compare(Grammar.from_text(f"S -> L | L L | L L L L S | L L L | L L L L\nL -> {letters}"))
-        is None
-    )
+    assert names.compare(Grammar.from_text(f"S -> L | L L | L L L L S | L L L | L L L L\nL -> {letters}")) is None
     assert names.compare(Grammar.from_text(f"S -> S S | L\nL -> {letters[:-6]}")) == "z"
     monkeypatch.setattr(limits, "COMPARED_STRINGS", 20)
     anything = Grammar.from_text("S -> 'a' S | S 'b' | S S |")

@@ -6,16 +6,7 @@ import time
 import numpy as np
 import pytest
 
-from gramga import (
-    Examples,
-    GeneticAlgorithm,
-    GramgaError,
-    Grammar,
-    Interrupted,
-    IntervalEncoding,
-    checkpoints,
-    learn,
-)
+from gramga import Examples, GeneticAlgorithm, GramgaError, Grammar, Interrupted, IntervalEncoding, checkpoints, learn
 from gramga.experiments import Task
 from gramga.files import write_atomically
 
@@ -39,11 +30,7 @@ def test_a_chain_of_resumes_equals_an_unbroken_run(tmp_path, options):
     while True:
         try:
             result = learn(
-                EXAMPLES,
-                seed=None if resumes else 3,
-                checkpoint=tmp_path / "run",
-                progress=stop_after(2),
-                **options,
+                EXAMPLES, seed=None if resumes else 3, checkpoint=tmp_path / "run", progress=stop_after(2), **options
             )
             break
         except Interrupted:
@@ -61,10 +48,7 @@ def test_a_chain_of_resumes_equals_an_unbroken_run(tmp_path, options):
 def test_a_new_process_resumes(tmp_path, write, method):
     path = write(
         "x",
-        "".join(
-            f"{'+' if label else '-'} {' '.join(EXAMPLES.corpus[k])}\n"
-            for k, label in enumerate(EXAMPLES.labels)
-        ),
+        "".join(f"{'+' if label else '-'} {' '.join(EXAMPLES.corpus[k])}\n" for k, label in enumerate(EXAMPLES.labels)),
     )
 
     def run(*options):
@@ -95,9 +79,7 @@ def test_damage_is_refused_by_name_or_is_harmless(tmp_path):
     good, refused = path.read_bytes(), 0
     for _ in range(150):
         at = rng.randrange(len(good))
-        path.write_bytes(
-            good[:at] + (bytes([good[at] ^ 1 << rng.randrange(8)]) + good[at + 1 :] if at % 3 else b"")
-        )
+        path.write_bytes(good[:at] + (bytes([good[at] ^ 1 << rng.randrange(8)]) + good[at + 1 :] if at % 3 else b""))
         try:
             np.testing.assert_array_equal(GeneticAlgorithm.load(path).population, ga.population)
         except GramgaError as error:
@@ -116,15 +98,13 @@ def test_a_newer_format_is_named(tmp_path, monkeypatch):
 
 def test_a_kill_while_saving_never_loses_the_checkpoint(tmp_path):
     script = (
-        "import sys, gramga as g; ga = g.GeneticAlgorithm(g.Examples(['ab']), g.IntervalEncoding('ab', 2, 40, 2), 9000)\n"
+        "import sys, gramga as g; ga = g.GeneticAlgorithm(g.Examples(['ab']), g.BlockEncoding('ab'), 9000)\n"
         "ga.save(sys.argv[1]); print(flush=True)\n"
         "while True: ga.save(sys.argv[1])"
     )
     rng = random.Random(1)
     for _ in range(8):
-        with subprocess.Popen(
-            [sys.executable, "-c", script, tmp_path / "run"], stdout=subprocess.PIPE
-        ) as process:
+        with subprocess.Popen([sys.executable, "-c", script, tmp_path / "run"], stdout=subprocess.PIPE) as process:
             process.stdout.readline()
             time.sleep(rng.random() / 30)
             process.kill()

@@ -13,10 +13,7 @@ from gramga.experiments.loads import JSON
 from gramga.genetic.methods import METHODS
 
 ANBN = "S -> 'a' S 'b' |\n"
-DATA = (
-    "".join(f"1 {2 * n} {'a' * n}{'b' * n}\n" for n in range(8))
-    + "0 1 a\n0 2 ba\n0 3 aab\n0 4 abab\n0 3 abb\n"
-)
+DATA = "".join(f"1 {2 * n} {'a' * n}{'b' * n}\n" for n in range(8)) + "0 1 a\n0 2 ba\n0 3 aab\n0 4 abab\n0 3 abb\n"
 
 
 def test_learn_prints_only_the_grammar(command, write):
@@ -52,9 +49,7 @@ def test_every_method_is_a_command(command, write, method):
 
 
 def test_a_command_as_teacher(command, write):
-    status, out, err = command(
-        "learn", write("x", "ab\nabab\n"), "--teacher", "grep -qxE '(ab)+'", "--seed", 1
-    )
+    status, out, err = command("learn", write("x", "ab\nabab\n"), "--teacher", "grep -qxE '(ab)+'", "--seed", 1)
     assert Grammar.from_text(out).compare(Grammar.from_text("S -> 'a' 'b' | 'a' 'b' S")) is None
     status, out, err = command("learn", write("x", "ab\n"), "--teacher", "false", "--time-limit", 0.1)
     assert (status, out) == (0, "S -> 'a' 'b'\n")
@@ -63,9 +58,7 @@ def test_a_command_as_teacher(command, write):
 
 def test_the_demo_learns_json(command):
     words = {"'s'": "'string'", "'n'": "'number'", "'t'": "'true' | 'null'"}
-    target = Grammar.from_text(
-        "\n".join(" ".join(words.get(w, w) for w in line.split()) for line in JSON.split("\n"))
-    )
+    target = Grammar.from_text("\n".join(" ".join(words.get(w, w) for w in line.split()) for line in JSON.split("\n")))
     assert Grammar.from_text(command("demo").out).compare(target, max_length=11) is None
 
 
@@ -102,30 +95,21 @@ def test_check(command, write):
         "standard input, line 2: accepts the non-member 'ab'",
         "The grammar misjudges 2 of 2 examples.",
     ]
-    assert (
-        json.loads(command("check", grammar, "-", "--json", stdin="aab\n").out)["mistakes"][0]["prefix"] == 3
-    )
+    assert json.loads(command("check", grammar, "-", "--json", stdin="aab\n").out)["mistakes"][0]["prefix"] == 3
 
 
 def test_sample(command, write):
     grammar = write("g", ANBN)
     assert command("sample", grammar, "--shortest", "-n", 3).out == "\nab\naabb\n"
-    assert (
-        command("sample", grammar, "-n", 2, "--min-length", 3, "--max-length", 5, "--json").out
-        == '"aabb"\n' * 2
-    )
-    assert not any(
-        map(Grammar.from_text(ANBN).accepts, command("sample", grammar, "--near-misses").out.splitlines())
-    )
+    assert command("sample", grammar, "-n", 2, "--min-length", 3, "--max-length", 5, "--json").out == '"aabb"\n' * 2
+    assert not any(map(Grammar.from_text(ANBN).accepts, command("sample", grammar, "--near-misses").out.splitlines()))
 
 
 def test_parse(command, write):
     assert command("parse", write("g", ANBN), stdin="ab\n")[:2] == (0, "S\n  'a'\n  S\n  'b'\n")
     status, out, _ = command("parse", write("g", "S -> 'if' 'x'"), "if y")
     assert (status, out) == (1, "  if y\n     ^\nNot a member: at symbol 2: expected 'x', found 'y'.\n")
-    assert json.loads(command("parse", write("g", ANBN), "", "--json").out)["nodes"] == [
-        {"depth": 0, "label": "S"}
-    ]
+    assert json.loads(command("parse", write("g", ANBN), "", "--json").out)["nodes"] == [{"depth": 0, "label": "S"}]
 
 
 def test_compare_and_export(command, write):

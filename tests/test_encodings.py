@@ -77,11 +77,7 @@ def test_a_large_alphabet(kind):
 
 
 def test_the_papers_sizes():
-    assert [IntervalEncoding("ab", *sizes).bits for sizes in [(6, 14, 2), (3, 8, 3), (2, 4, 2)]] == [
-        154,
-        88,
-        28,
-    ]
+    assert [IntervalEncoding("ab", *sizes).bits for sizes in [(6, 14, 2), (3, 8, 3), (2, 4, 2)]] == [154, 88, 28]
     assert BlockEncoding("01").bits == 300
 
 

@@ -10,15 +10,7 @@ from oracle import all_strings, judge
 from scipy import stats
 
 from gramga import GramgaError, Grammar
-from gramga.experiments import (
-    GeneticSolver,
-    choubey,
-    choubey_tasks,
-    lankhorst,
-    lankhorst_tasks,
-    run_study,
-    statistics,
-)
+from gramga.experiments import GeneticSolver, choubey, choubey_tasks, lankhorst, lankhorst_tasks, run_study, statistics
 from gramga.experiments.runner import write_csv
 from gramga.parallel import dask_executor
 
@@ -48,9 +40,7 @@ def test_lankhorsts_tasks():
         assert max(map(len, strings)) <= 30
         assert [judge(task.target, s)[0] for s in task.train.corpus.unpack()] == task.train.labels.tolist()
         if task.name in DEFINITIONS:
-            assert all(
-                task.target.accepts(s) == DEFINITIONS[task.name]("".join(s)) for s in all_strings("ab", 8)
-            )
+            assert all(task.target.accepts(s) == DEFINITIONS[task.name]("".join(s)) for s in all_strings("ab", 8))
     assert [len(part) for task in tasks[7:] for part in (task.train, task.test)] == [200] * 8
     assert all(len(task.train) <= 24 for task in tasks[:7])
 
@@ -69,7 +59,7 @@ def test_the_shortest_first_corpus():
 
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 def test_table_2_is_found(task):
-    found = (GeneticSolver("hybrid").evolve(task, seed).best for seed in range(1, 9))
+    found = (GeneticSolver("hybrid", generations=100).evolve(task, seed).best for seed in range(1, 9))
     assert any(grammar.compare(task.target, max_length=12) is None for grammar in found)
 
 
@@ -115,10 +105,7 @@ def test_another_file_is_not_taken_for_a_log(write):
 def test_an_unreachable_scheduler_and_a_missing_extra(monkeypatch):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
-        with (
-            pytest.raises(GramgaError, match="cannot reach"),
-            dask_executor(f"127.0.0.1:{silent.getsockname()[1]}"),
-        ):
+        with pytest.raises(GramgaError, match="cannot reach"), dask_executor(f"127.0.0.1:{silent.getsockname()[1]}"):
             pass
     monkeypatch.setitem(sys.modules, "scipy.stats", None)
     with pytest.raises(GramgaError, match="'experiments' extra"):
@@ -136,17 +123,12 @@ def test_statistics_worked_out_on_paper():
 
 def test_text_in_a_spreadsheet_stays_text(tmp_path):
     write_csv([{"task": "=1+1", "t": -2.5}], tmp_path / "x.csv")
-    assert list(csv.reader((tmp_path / "x.csv").read_text().splitlines())) == [
-        ["task", "t"],
-        ["'=1+1", "-2.5"],
-    ]
+    assert list(csv.reader((tmp_path / "x.csv").read_text().splitlines())) == [["task", "t"], ["'=1+1", "-2.5"]]
 
 
 def test_reproduce_lankhorst(command, tmp_path, monkeypatch):
     for name, solver in lankhorst.SOLVERS.items():
-        monkeypatch.setitem(
-            lankhorst.SOLVERS, name, GeneticSolver("lankhorst", generations=3, **solver.settings)
-        )
+        monkeypatch.setitem(lankhorst.SOLVERS, name, GeneticSolver("lankhorst", generations=3, **solver.settings))
     monkeypatch.setattr(lankhorst, "DEFAULT_SECONDS", 0.05)
     status, out, _ = command("reproduce", "lankhorst", "--runs", 2, "--out", tmp_path)
     assert status == 0

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import xml.etree.ElementTree as ET
+from itertools import pairwise
 from pathlib import Path
 
 import lark
@@ -40,15 +41,12 @@ AWKWARD = [
     "n",
 ]
 WORDS = ["if", "i", "IF", "<s>", 'a"b', "a'b", "\\", '\\"', "é/", "EOF", "+", "++"]
-NAMES = [
-    Nonterminal(name)
-    for name in ("start", "root", "Root", "grammar", "EOF", "Ünï", "_x", "a-b", "a_b", "langle")
-]
+NAMES = [Nonterminal(name) for name in ("start", "root", "Root", "grammar", "EOF", "Ünï", "_x", "a-b", "a_b", "langle")]
 
 
 def awkward(terminals, symbols):
     """Every terminal alone, as a class, and in every pair, as keywords; under reserved names."""
-    chain = [Rule(name, (following,)) for name, following in zip(NAMES, NAMES[1:], strict=False)]
+    chain = [Rule(name, (following,)) for name, following in pairwise(NAMES)]
     lone = [Rule(NAMES[-1], (terminal,)) for terminal in terminals]
     pairs = [Rule(NAMES[1], (a, b)) for k, a in enumerate(terminals) for b in terminals[k % 2 :: 2]]
     return Grammar(chain + lone + pairs, symbols), all_strings([*terminals, "z"], 2)
@@ -88,9 +86,7 @@ def test_lark():
 def test_gbnf():
     for grammar, strings in cases(90):
         texts = [join(string, grammar.symbols) for string in strings]
-        verdicts = dict(
-            zip(texts, Guidance(texts).judge(Guidance.from_gbnf(grammar.export("gbnf"))), strict=True)
-        )
+        verdicts = dict(zip(texts, Guidance(texts).judge(Guidance.from_gbnf(grammar.export("gbnf"))), strict=True))
         assert_same_language(grammar, strings, verdicts.get)
 
 
@@ -101,17 +97,10 @@ def test_nltk():
         assert [
             (rule.lhs().symbol(), [str(s) if nltk.grammar.is_nonterminal(s) else (s,) for s in rule.rhs()])
             for rule in loaded.productions()
-        ] == [
-            (head.name, [(s,) if isinstance(s, str) else s.name for s in body])
-            for head, body in grammar.rules
-        ]
+        ] == [(head.name, [(s,) if isinstance(s, str) else s.name for s in body]) for head, body in grammar.rules]
         parser, known = nltk.EarleyChartParser(loaded), set(grammar.terminals)
         for string in strings[:7]:  # its chart keeps every derivation, so longer strings can take minutes
-            edges = (
-                parser.chart_parse(string).select(start=0, end=len(string))
-                if known.issuperset(string)
-                else []
-            )
+            edges = parser.chart_parse(string).select(start=0, end=len(string)) if known.issuperset(string) else []
             accepted = any(edge.is_complete() and edge.lhs() == loaded.start() for edge in edges)
             assert accepted == judge(grammar, string)[0], (grammar, string)
 
@@ -123,18 +112,12 @@ def test_fuzzingbook():
         rules = [
             Rule(
                 names[name],
-                tuple(
-                    s
-                    for part in re.split("(<[^<> ]*>)", body)
-                    for s in ([names[part]] if part in names else part)
-                ),
+                tuple(s for part in re.split("(<[^<> ]*>)", body) for s in ([names[part]] if part in names else part)),
             )
             for name, bodies in loaded.items()
             for body in bodies
         ]
-        assert all(
-            name in names for bodies in loaded.values() for b in bodies for name in re.findall("<[^<> ]*>", b)
-        )
+        assert all(name in names for bodies in loaded.values() for b in bodies for name in re.findall("<[^<> ]*>", b))
         assert_same_language(grammar, strings, Grammar(rules).accepts)
 
 
@@ -147,8 +130,7 @@ def test_antlr(tmp_path):
         texts = (join(string, grammar.symbols).encode().hex() for string in strings)
         (tmp_path / f"{number}/strings").write_text("".join(f"{text}\n" for text in texts))
     jars = ":".join(
-        f"/usr/share/java/{name}.jar"
-        for name in ("antlr4", "antlr4-runtime", "antlr3-runtime", "stringtemplate4")
+        f"/usr/share/java/{name}.jar" for name in ("antlr4", "antlr4-runtime", "antlr3-runtime", "stringtemplate4")
     )
     command = ["java", "-cp", jars, Path(__file__).with_name("Judge.java"), *map(str, range(len(all_cases)))]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -47,8 +47,7 @@ def test_a_function_teaches_as_a_grammar_does(examples, form):
 
     population = ENCODINGS[0].random(25, seed=1)
     scores = [
-        evaluate(population, examples, fitness="f3", encoding=ENCODINGS[0], teacher=t, seed=1)
-        for t in (ANBN, teacher)
+        evaluate(population, examples, fitness="f3", encoding=ENCODINGS[0], teacher=t, seed=1) for t in (ANBN, teacher)
     ]
     assert scores[0].any()
     np.testing.assert_array_equal(*scores)

@@ -93,9 +93,7 @@ def test_examples_from_arrays_and_columns():
     assert Examples(frame["text"], np.array(["d"])) == Examples(["ab", "c"], ["d"])
 
 
-@pytest.mark.parametrize(
-    "bad", ["ab", b"ab", None, [None], [float("nan")], [[""]], pd.DataFrame({"a": ["b"]})]
-)
+@pytest.mark.parametrize("bad", ["ab", b"ab", None, [None], [float("nan")], [[""]], pd.DataFrame({"a": ["b"]})])
 def test_bad_examples(bad):
     with pytest.raises(GramgaError):
         Examples(bad)

@@ -36,9 +36,7 @@ def test_the_normal_form_keeps_the_language_and_moves_do_what_they_claim():
             assert not members
             continue
         assert language(from_code(code, terminals), "abz", 3) == members
-        for mutant, widens, narrows in filter(
-            None, (chain.mutant(code, len(terminals), seed) for seed in range(40))
-        ):
+        for mutant, widens, narrows in filter(None, (chain.mutant(code, len(terminals), seed) for seed in range(40))):
             after = language(from_code(mutant, terminals), "abz", 3)
             assert (widens or after <= members) and (narrows or after >= members), grammar
             tried += 1
@@ -53,12 +51,10 @@ def test_length_probabilities():
     )
 
 
-@pytest.mark.parametrize(
-    "target", [BRACKETS, SUMS, Grammar.from_text("S -> 'a' S 'a' | 'b' S 'b' | 'c'")], ids=str
-)
+@pytest.mark.parametrize("target", [BRACKETS, SUMS, Grammar.from_text("S -> 'a' S 'a' | 'b' S 'b' | 'c'")], ids=str)
 def test_it_finds_the_language_and_stops(target):
     result = learn(Task.from_grammar("", target, seed=1).train, seed=1)
-    assert result.grammar.compare(target, max_length=9) is None
+    assert result.grammar.shortest(2000, min_length=1) == target.shortest(2000, min_length=1)
     assert (result.errors, result.stop_reason, result.seed) == (0, "converged", 1)
     assert result.grammar.size <= target.size + 2
 
@@ -74,9 +70,7 @@ def test_from_members_alone():
 
 def test_one_seed_one_result_on_threads_and_on_dask(cluster):
     with dask_executor(cluster.scheduler_address) as executor:
-        results = [
-            learn(TASK.train, seed=5, **options) for options in ({}, {"workers": 3}, {"executor": executor})
-        ]
+        results = [learn(TASK.train, seed=5, **options) for options in ({}, {"workers": 3}, {"executor": executor})]
     assert len({(result.grammar, result.evaluations) for result in results}) == 1
 
 
@@ -98,16 +92,10 @@ def test_max_errors_bounds_the_trade(bound):
     examples, _ = noisy()
     result = learn(examples, seed=1, time_limit=0.5, max_errors=bound)
     sides = (examples.positive, True), (examples.negative, False)
-    assert (
-        result.errors
-        == sum(judge(result.grammar, s)[0] != label for side, label in sides for s in side)
-        <= bound
-    )
+    assert result.errors == sum(judge(result.grammar, s)[0] != label for side, label in sides for s in side) <= bound
 
 
-@pytest.mark.parametrize(
-    "positive", [[""], ["x"], ["hello world", "a", "?!"], ["a" * 100], [("if", "'"), ()]]
-)
+@pytest.mark.parametrize("positive", [[""], ["x"], ["hello world", "a", "?!"], ["a" * 100], [("if", "'"), ()]])
 def test_a_few_examples_are_all_believed(positive):
     grammar = learn(positive, seed=1, time_limit=0.2).grammar
     assert all(map(Grammar.from_text(str(grammar)).accepts, positive))
@@ -132,8 +120,7 @@ def settings_lines(count, rng):
         return "".join(rng.choices(letters, k=rng.randint(1, 5)))
 
     return [
-        f"{rng.choice(['set', 'show'])} {word(string.ascii_lowercase)}={word(string.digits)};"
-        for _ in range(count)
+        f"{rng.choice(['set', 'show'])} {word(string.ascii_lowercase)}={word(string.digits)};" for _ in range(count)
     ]
 
 

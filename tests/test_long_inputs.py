@@ -95,9 +95,7 @@ def test_the_incremental_form_equals_the_oracle():
         recognizer, string = Recognizer(grammar), ()
         for symbol in derive(grammar, rng, 8):
             assert recognizer.complete == judge(grammar, string)[0]
-            assert recognizer.expected() == {
-                t for t in "abc" if judge(grammar, (*string, t))[1] > len(string)
-            }
+            assert recognizer.expected() == {t for t in "abc" if judge(grammar, (*string, t))[1] > len(string)}
             assert not recognizer.copy().feed("?")
             assert recognizer.feed(symbol)
             string += (symbol,)

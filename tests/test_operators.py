@@ -35,11 +35,7 @@ def test_selection_is_shuffled():
 @pytest.mark.parametrize("encoding", [BINARY, BYTES, WIDE])
 @pytest.mark.parametrize(
     ("crossover", "stretches"),
-    [
-        (operators.one_point_crossover, {2}),
-        (operators.two_point_crossover, {3}),
-        (operators.uniform_crossover, None),
-    ],
+    [(operators.one_point_crossover, {2}), (operators.two_point_crossover, {3}), (operators.uniform_crossover, None)],
 )
 def test_crossover_swaps_the_right_stretches(encoding, crossover, stretches):
     low = np.zeros(encoding.width, encoding.dtype)
@@ -67,9 +63,7 @@ def test_mutation_changes_one_locus_on_average_and_stays_legal(encoding):
     assert 0.95 < changed.sum(1).mean() < 1.05
     assert changed.any(0).all()
     np.testing.assert_array_equal(operators.hamming_distances(children, parents, encoding), changed.sum(1))
-    assert (
-        loci(operators.point_mutation(parents, encoding, rng, 1), encoding) != loci(parents, encoding)
-    ).all()
+    assert (loci(operators.point_mutation(parents, encoding, rng, 1), encoding) != loci(parents, encoding)).all()
     assert (operators.point_mutation(parents, encoding, rng, 0) == parents).all()
     assert 300 < (operators.segment_mutation(parents, encoding, rng) != parents).any(1).sum() < 560
 

@@ -16,15 +16,9 @@ FILES = {
     "stamina": ("+ a b\n- b\n+\n? a\n+ a b\n- b a\n+ a a b b\n", LABELLED),
     "pautomac": ("4 2\n2 0 1\n0\n1 0\n3 1 1 0\n", Examples(["01", "", "0", "110"])),
     "mlregtest": ("ab\tTRUE\nb\tFALSE\n\tTRUE\nab\tTRUE\nba\tFALSE\naabb\tTRUE\n", LABELLED),
-    "counts": (
-        "# a note\nCount\tSentence\n2\tthe dog\n1\t\n",
-        Examples(["the dog", "the dog", ""], symbols="words"),
-    ),
+    "counts": ("# a note\nCount\tSentence\n2\tthe dog\n1\t\n", Examples(["the dog", "the dog", ""], symbols="words")),
     "a.csv": ("text,label\nab,1\nb,0\n,1\nab,1\nba,0\naabb,1\n", LABELLED),
-    "b.csv": (
-        "Sheet 1;;\nId;Valid;String\n1;yes;ab\n2;No;b\n3;TRUE;\n4;+;ab\n5;-;ba\n6;y;aabb\n;;\n",
-        LABELLED,
-    ),
+    "b.csv": ("Sheet 1;;\nId;Valid;String\n1;yes;ab\n2;No;b\n3;TRUE;\n4;+;ab\n5;-;ba\n6;y;aabb\n;;\n", LABELLED),
     "c.csv": ("formula,ok\nab,1\nb,-1\n,1\nab,1\nba,-1\naabb,1\n", LABELLED),
     "binary.csv": ("text,label\n1,0\n0,1\n10,1\n", Examples(["0", "10"], ["1"])),
     "one.csv": ("text\nab\nab\naabb\n", MEMBERS),
@@ -59,9 +53,7 @@ def test_plain_lines(write, variation):
 
 
 def test_stated_lines_are_exact(write):
-    assert read_examples(write("x", "a \n\n1 0\n"), format="lines", symbols="characters") == Examples(
-        ["a ", "", "1 0"]
-    )
+    assert read_examples(write("x", "a \n\n1 0\n"), format="lines", symbols="characters") == Examples(["a ", "", "1 0"])
 
 
 def test_csv_quoting_and_chosen_columns(write):
@@ -76,11 +68,7 @@ def test_a_field_longer_than_the_csv_module_expects(write):
 
 @pytest.mark.parametrize(
     ("text", "symbols"),
-    [
-        ("the dog runs\na cat sleeps\n", "words"),
-        ("( a )\n", "words"),
-        ("f(x, y1)\ng(2) + z3\n", "characters"),
-    ],
+    [("the dog runs\na cat sleeps\n", "words"), ("( a )\n", "words"), ("f(x, y1)\ng(2) + z3\n", "characters")],
 )
 def test_characters_or_words(write, text, symbols):
     assert read_examples(write("x", text)).symbols == symbols
@@ -158,9 +146,7 @@ def test_a_file_past_the_limit(write, monkeypatch):
 PIECES = [*'01-+?ab ,;\t\n\n"#>[]{}:', "text", "label", "count", "TRUE", "\r", "\0", "²"]
 
 
-@settings(
-    derandomize=True, max_examples=600, database=None, deadline=None, suppress_health_check=list(HealthCheck)
-)
+@settings(derandomize=True, max_examples=600, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.sampled_from(["x", "x.csv", "x.tsv", "x.jsonl"]), st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_file_is_read_or_refused_by_name(write, name, pieces):
     path = write(name, "".join(pieces))

@@ -68,9 +68,7 @@ def test_an_unknown_symbol_is_a_rejection():
 
 
 def test_long_strings():
-    assert recognize(ANBN, ["a" * 3000 + "b" * 3000, "a" * 3000 + "b" * 3001]).prefix.tolist() == [
-        [6000, 6000]
-    ]
+    assert recognize(ANBN, ["a" * 3000 + "b" * 3000, "a" * 3000 + "b" * 3001]).prefix.tolist() == [[6000, 6000]]
 
 
 @pytest.mark.parametrize(("grammars", "length"), [(40, 5), (2, 10)])

@@ -62,9 +62,7 @@ def examples_state(examples: Examples) -> dict[str, Any]:
 
 
 def restore_corpus(state: dict[str, Any]) -> Corpus:
-    codes, offsets = (
-        state[key].astype(kind, casting="equiv") for key, kind in (("codes", "i4"), ("offsets", "i8"))
-    )
+    codes, offsets = (state[key].astype(kind, casting="equiv") for key, kind in (("codes", "i4"), ("offsets", "i8")))
     corpus = Corpus(tuple(state["alphabet"]), codes, offsets)
     # The core trusts these, so a file must not be able to break them.
     if offsets[0] or offsets[-1] != len(codes) or (corpus.lengths < 0).any():
@@ -76,8 +74,6 @@ def restore_corpus(state: dict[str, Any]) -> Corpus:
 
 def restore_examples(state: dict[str, Any]) -> Examples:
     corpus = restore_corpus(state)
-    examples = Examples.from_corpus(
-        corpus, state["labels"].astype(np.bool_).reshape(len(corpus)), state["symbols"]
-    )
+    examples = Examples.from_corpus(corpus, state["labels"].astype(np.bool_).reshape(len(corpus)), state["symbols"])
     examples.as_text = state["as_text"]
     return examples

@@ -26,9 +26,7 @@ def listed(strings: Iterable[T], what: str) -> list[T]:
         raise InputTypeError(f"{what} must be a collection of strings, not {strings!r:.60}; put it in a list")
     if hasattr(strings, "columns"):  # iterating a data frame would give its column names
         raise InputTypeError(f"{what} must be one column, not a whole table")
-    return (
-        strings.tolist() if isinstance(strings, np.ndarray) and strings.dtype.kind in "UO" else list(strings)
-    )
+    return strings.tolist() if isinstance(strings, np.ndarray) and strings.dtype.kind in "UO" else list(strings)
 
 
 @dataclass(frozen=True, eq=False)

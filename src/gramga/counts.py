@@ -43,9 +43,7 @@ class Counts(NamedTuple):
         return solved
 
 
-def count_verdicts(
-    source: Source, corpus: Corpus, labels: NDArray[np.bool_], workers: int
-) -> NDArray[np.int64]:
+def count_verdicts(source: Source, corpus: Corpus, labels: NDArray[np.bool_], workers: int) -> NDArray[np.int64]:
     """[grammar] accepted positives, accepted negatives, and the sum of the positives' prefix lengths."""
 
     def run(job: Job) -> NDArray[np.int64]:
@@ -64,12 +62,7 @@ def count_verdicts(
 
 
 def generated_shares(
-    source: Source,
-    alphabet: Sequence[str],
-    chosen: NDArray[np.int64],
-    oracle: Oracle,
-    seed: int,
-    workers: int,
+    source: Source, alphabet: Sequence[str], chosen: NDArray[np.int64], oracle: Oracle, seed: int, workers: int
 ) -> Scores:
     """The share of each chosen grammar's own strings that are members; 0 if it generates none."""
 

@@ -25,11 +25,7 @@ class Examples:
     locate: Callable[[int], str] | None  # names the file and line of a string
 
     def __init__(
-        self,
-        positive: Iterable[String],
-        negative: Iterable[String] = (),
-        *,
-        symbols: SymbolKind | None = None,
+        self, positive: Iterable[String], negative: Iterable[String] = (), *, symbols: SymbolKind | None = None
     ) -> None:
         members = listed(positive, "the positive examples")
         strings = members + listed(negative, "the negative examples")
@@ -41,11 +37,7 @@ class Examples:
 
     @classmethod
     def from_corpus(
-        cls,
-        corpus: Corpus,
-        labels: NDArray[np.bool_],
-        symbols: SymbolKind,
-        locate: Callable[[int], str] | None = None,
+        cls, corpus: Corpus, labels: NDArray[np.bool_], symbols: SymbolKind, locate: Callable[[int], str] | None = None
     ) -> Self:
         self = cls.__new__(cls)
         self.corpus, self.labels, self.symbols = corpus, labels, symbols

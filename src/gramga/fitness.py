@@ -81,11 +81,7 @@ class Judge:
             raise InputError('fitness "f3" needs a teacher: a Grammar, or a function of one string')
         generates = teacher is not None and self.function not in (f1, f2, choubey)
         self.oracle = Oracle(teacher, examples) if teacher is not None and generates else None
-        self.examples, self.seed, self.workers = (
-            examples,
-            settle_seed(seed),
-            whole_number("workers", workers, 1),
-        )
+        self.examples, self.seed, self.workers = (examples, settle_seed(seed), whole_number("workers", workers, 1))
         positives = np.count_nonzero(examples.labels)
         self.totals = positives, len(examples) - positives, examples.corpus.lengths[examples.labels].sum()
 
@@ -100,9 +96,7 @@ class Judge:
         table[:, :3] = count_verdicts(source, corpus, self.examples.labels, workers)
         if self.oracle:
             chosen = np.flatnonzero(f2(self.counts(table)) if self.function is f3 else table[:, 4])
-            table[chosen, 4] = generated_shares(
-                source, corpus.alphabet, chosen, self.oracle, self.seed, workers
-            )
+            table[chosen, 4] = generated_shares(source, corpus.alphabet, chosen, self.oracle, self.seed, workers)
         return table
 
     def counts(self, table: Scores) -> Counts:
@@ -116,9 +110,7 @@ class Judge:
         return scores
 
     def count_grammars(self, grammars: list[Grammar]) -> Counts:
-        corpus = self.corpus_with(
-            t for grammar in (grammars if self.oracle else ()) for t in grammar.terminals
-        )
+        corpus = self.corpus_with(t for grammar in (grammars if self.oracle else ()) for t in grammar.terminals)
         source = GrammarList(grammars, corpus.alphabet)
         table = self.measure(source, corpus, self.workers)
         if self.function not in (f1, f2, f3):

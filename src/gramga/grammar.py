@@ -26,9 +26,7 @@ def grouped(rules: Iterable[Rule]) -> tuple[Rule, ...]:
     checked = tuple(rule for group in by_head.values() for rule in group)
     for head, body in checked:
         for symbol in body:
-            if not (
-                symbol in by_head if isinstance(symbol, Nonterminal) else isinstance(symbol, str) and symbol
-            ):
+            if not (symbol in by_head if isinstance(symbol, Nonterminal) else isinstance(symbol, str) and symbol):
                 raise InputError(f"{symbol!r}, in a rule of {head.name}, is no terminal and has no rule")
     return checked
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -37,12 +38,9 @@ def take_census(examples: Examples) -> Census:
     dissenters = np.flatnonzero(labels != labels[firsts])
     disputed, places = np.unique(firsts[dissenters], return_index=True)
     pairs = (
-        sorted(pair, key=lambda index: not labels[index])
-        for pair in zip(disputed, dissenters[places], strict=True)
+        sorted(pair, key=lambda index: not labels[index]) for pair in zip(disputed, dissenters[places], strict=True)
     )
-    conflicts = tuple(
-        Conflict(examples.text(yes), examples.where(yes), examples.where(no)) for yes, no in pairs
-    )
+    conflicts = tuple(Conflict(examples.text(yes), examples.where(yes), examples.where(no)) for yes, no in pairs)
     repeats = np.bincount(firsts, minlength=len(firsts))
     repeats[disputed] = 0
     distinct = np.flatnonzero(repeats)
@@ -95,20 +93,14 @@ def learn(
             raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
         if start is not None and not isinstance(start, Grammar):
             raise InputTypeError(f"start must be a Grammar, not {type(start).__name__}")
-        if (
-            start is not None
-            and examples.symbols == "characters"
-            and any(len(t) > 1 for t in start.terminals)
-        ):
+        if start is not None and examples.symbols == "characters" and any(len(t) > 1 for t in start.terminals):
             raise InputError("the start grammar has words, but the examples have characters")
         bound = None if max_errors is None else whole_number("max_errors", max_errors)
         learner = Learner(examples, census.distinct, census.repeats, used_seed, bound, start)
         oracle = None if teacher is None else Oracle(teacher, examples)
         driver = Driver(learner, oracle, whole_number("max_queries", max_queries), deadline)
-        try:
+        with suppress(KeyboardInterrupt):
             stop_reason = driver.run(workers, executor, checkpoint, seed, progress)
-        except KeyboardInterrupt:
-            pass
         grammar, used_seed, failure = learner.grammar(), learner.seed, driver.failure
         evaluations, queries = learner.evaluations, len(driver.answers)
     else:
@@ -126,11 +118,7 @@ def learn(
             pass
         except TeacherError as error:
             failure = error
-        grammar, used_seed, evaluations = (
-            run.best.simplify(),
-            run.seed,
-            len(run.history) * len(run.population),
-        )
+        grammar, used_seed, evaluations = (run.best.simplify(), run.seed, len(run.history) * len(run.population))
         queries = len(run.judge.oracle.answers) if run.judge.oracle else 0
 
     wrong = recognize(grammar, examples, workers=workers).accepted[0] != examples.labels
@@ -141,15 +129,7 @@ def learn(
     reason = "teacher failed" if failure else stop_reason
     seconds = time.monotonic() - began
     result = Result(
-        grammar,
-        int(wrong.sum()),
-        reason,
-        used_seed,
-        mistakes,
-        census.conflicts,
-        seconds,
-        evaluations,
-        queries,
+        grammar, int(wrong.sum()), reason, used_seed, mistakes, census.conflicts, seconds, evaluations, queries
     )
     if failure:
         failure.result = result

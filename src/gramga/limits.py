@@ -23,6 +23,4 @@ def check_limit(what: str, amount: int, limit: int) -> None:
 def check_memory(what: str, needed: int) -> None:
     installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if needed > installed:
-        raise LimitError(
-            f"{what} needs about {needed >> 20:,} MB, and this machine has {installed >> 20:,} MB"
-        )
+        raise LimitError(f"{what} needs about {needed >> 20:,} MB, and this machine has {installed >> 20:,} MB")

@@ -48,14 +48,12 @@ def grammar_list(grammars: Grammar | Iterable[Grammar]) -> list[Grammar]:
     for kind in set(map(type, found)):
         if not issubclass(kind, Grammar):
             raise InputTypeError(f"expected Grammar objects, not {kind.__name__}; see Grammar.from_text")
-    return found  # type: ignore[return-value]
+    return found
 
 
 def recognize_corpus(source: Source, corpus: Corpus, workers: int = 1) -> Recognition:
     shape = source.count, len(corpus)
-    limits.check_limit(
-        "the number of grammars times strings", source.count * len(corpus), limits.RESULT_CELLS
-    )
+    limits.check_limit("the number of grammars times strings", source.count * len(corpus), limits.RESULT_CELLS)
     accepted, prefix = np.empty(shape, np.uint8), np.empty(shape, np.int32)
 
     def run(job: Job) -> None:

@@ -91,7 +91,8 @@ def decode(code: Iterable[int], terminals: Sequence[str]) -> list[Rule]:
 
 def completed(rules: Sequence[Rule]) -> list[Rule]:
     """Decoded rules as a grammar's: S first, no repeats, and `X -> X` for a nonterminal that has no rule."""
-    bodies = {default_name(0): []} | bodies_by_head(dict.fromkeys(rules))
+    bodies = bodies_by_head(dict.fromkeys(rules))
+    bodies.setdefault(default_name(0), [])
     for _, body in rules:
         bodies.update({symbol: [] for symbol in body if not isinstance(symbol, str) and symbol not in bodies})
     heads = sorted(bodies, key=lambda head: (head != default_name(0), len(head.name), head.name))

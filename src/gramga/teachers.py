@@ -40,18 +40,14 @@ class Command:
         from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
         try:
-            process = Popen(
-                self.arguments, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
-            )
+            process = Popen(self.arguments, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
         except OSError as error:
             raise TeacherError(f"cannot run the teacher {self.arguments[0]!r}: {error.strerror}") from None
         with process:
             try:
                 process.communicate(text.encode(errors="surrogatepass"), self.timeout)
             except TimeoutExpired:
-                raise TeacherError(
-                    f"the teacher gave no answer in {self.timeout:g} s on {text!r:.80}"
-                ) from None
+                raise TeacherError(f"the teacher gave no answer in {self.timeout:g} s on {text!r:.80}") from None
             finally:
                 if process.returncode is None:  # its children go with it
                     with contextlib.suppress(ProcessLookupError):
@@ -86,11 +82,7 @@ class Oracle:
         except Exception as error:
             raise TeacherError(f"the teacher raised {error!r} on {question!r:.80}") from error
 
-    def ask_all(self, corpus: Corpus, workers: int = 1) -> NDArray[np.bool_]:
+    def ask_all(self, corpus: Corpus) -> NDArray[np.bool_]:
         if isinstance(self.teacher, Grammar):
-            answers: NDArray[np.bool_]
-            (answers,) = recognize_corpus(
-                GrammarList([self.teacher], corpus.alphabet), corpus, workers
-            ).accepted
-            return answers
+            return recognize_corpus(GrammarList([self.teacher], corpus.alphabet), corpus).accepted.ravel()
         return np.array([self.ask(string) for string in corpus.unpack()], np.bool_)

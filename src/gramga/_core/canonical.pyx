@@ -77,7 +77,7 @@ cdef int make_canonical(Dotted grammar, int size, int nonterminals, bint trim, S
     cdef Entry* rules = <Entry*>(old + room)
     cdef uint8_t* marks = <uint8_t*>memset(old + 3 * room, 0, nonterminals + 1) + 1
     cdef Entry rule
-    cdef bint useful
+    cdef bint useful, loop
     for at in range(size):  # the last pass ends a rule, so no write lands past the entries
         rules[count].start, rules[count].end = start, at
         count += old[at] == END
@@ -85,7 +85,8 @@ cdef int make_canonical(Dotted grammar, int size, int nonterminals, bint trim, S
     mark(old, rules, count, marks)
     for k in range(count):
         rule = rules[k]
-        if not marks[old[rule.start]] & REACHED or (rule.end == rule.start + 2 and old[rule.start] == old[rule.end - 1]):
+        loop = rule.end == rule.start + 2 and old[rule.start] == old[rule.end - 1]
+        if loop or not marks[old[rule.start]] & REACHED:
             continue
         useful = marks[old[rule.start]] & USEFUL and body_marks(old, &rule, marks)
         if useful or not trim:

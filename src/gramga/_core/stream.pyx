@@ -13,19 +13,19 @@ from gramga._core.lanes cimport highest_bit, lowest_bit
 from gramga._core.runtime cimport POLL_WORK, poll, release, reserve, within
 
 
-cdef inline Items* listed(const ItemList* items) noexcept nogil:
-    return <Items*>items.buffer.data
+cdef inline Items* listed(const ItemList* target) noexcept nogil:
+    return <Items*>target.buffer.data
 
 
-cdef inline Items* resize(ItemList* items, Py_ssize_t count) except NULL nogil:
-    reserve(&items.buffer, count * sizeof(Items))
-    items.count = count
-    return listed(items)
+cdef inline Items* resize(ItemList* target, Py_ssize_t count) except NULL nogil:
+    reserve(&target.buffer, count * sizeof(Items))
+    target.count = count
+    return listed(target)
 
 
-cdef inline int push(ItemList* items, Items item) except -1 nogil:
-    resize(items, items.count + 1)
-    listed(items)[items.count - 1] = item
+cdef inline int push(ItemList* target, Items item) except -1 nogil:
+    resize(target, target.count + 1)
+    listed(target)[target.count - 1] = item
     return 0
 
 

@@ -25,9 +25,7 @@ def distinct_terminals(first: Sequence[Rule], second: Sequence[Rule]) -> list[st
     return sorted(leaders.values())
 
 
-def first_difference(
-    first: Sequence[Rule], second: Sequence[Rule], max_length: int
-) -> tuple[str, ...] | None:
+def first_difference(first: Sequence[Rule], second: Sequence[Rule], max_length: int) -> tuple[str, ...] | None:
     max_length = whole_number("max_length", max_length)
     alphabet = distinct_terminals(first, second)
     most = limits.COMPARED_STRINGS

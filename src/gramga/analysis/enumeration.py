@@ -51,9 +51,7 @@ class Enumerator:
         for split in splits:
             if split in heads and length - split in tails:
                 ends = tails[length - split]
-                found.update(
-                    head + end for head in heads[split][: self.most // len(ends) + 1] for end in ends
-                )
+                found.update(head + end for head in heads[split][: self.most // len(ends) + 1] for end in ends)
         return found
 
     def fill(self, length: int) -> bool:
@@ -83,9 +81,7 @@ class Enumerator:
             yield self.tables[self.start].get(length, [])
 
 
-def shortest(
-    rules: Sequence[Rule], wanted: int, min_length: int, max_length: int | None
-) -> list[tuple[str, ...]]:
+def shortest(rules: Sequence[Rule], wanted: int, min_length: int, max_length: int | None) -> list[tuple[str, ...]]:
     wanted, min_length = whole_number("count", wanted), whole_number("min_length", min_length)
     limits.check_limit("the number of samples", wanted, limits.EXAMPLES)
     limits.check_limit("the length of a sample", min_length, limits.SAMPLE_LENGTH)

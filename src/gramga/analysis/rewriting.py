@@ -82,9 +82,7 @@ def without_left_recursion(rules: Sequence[Rule]) -> list[Rule]:
         limits.check_limit("the size of the grammar without left recursion", size, limits.GRAMMAR_SIZE)
         for goal in group:
             # rest[X] is what is left of the goal once an X has been read at its start.
-            rest: dict[Symbol, Nonterminal] = {
-                name: Nonterminal(fresh(f"{goal.name}_rest")) for name in group
-            }
+            rest: dict[Symbol, Nonterminal] = {name: Nonterminal(fresh(f"{goal.name}_rest")) for name in group}
             result |= {goal: []} | {name: [] for name in rest.values()}
             for head in group:
                 for body in bodies[head]:

@@ -17,12 +17,7 @@ BARREN_TRIES = 20_000  # mutants in a row that were all members, after which the
 
 
 def members(
-    grammar: Recognizable,
-    rules: Sequence[Rule],
-    count: int,
-    seed: int | None,
-    min_length: int,
-    max_length: int | None,
+    grammar: Recognizable, rules: Sequence[Rule], count: int, seed: int | None, min_length: int, max_length: int | None
 ) -> list[tuple[str, ...]]:
     count, min_length = whole_number("count", count), whole_number("min_length", min_length)
     if max_length is None:
@@ -52,12 +47,7 @@ def mutants(
 
 
 def near_misses(
-    grammar: Recognizable,
-    rules: Sequence[Rule],
-    count: int,
-    seed: int | None,
-    min_length: int,
-    max_length: int | None,
+    grammar: Recognizable, rules: Sequence[Rule], count: int, seed: int | None, min_length: int, max_length: int | None
 ) -> list[tuple[str, ...]]:
     rng = np.random.default_rng(settle_seed(seed))
     alphabet = terminals_of(rules)

@@ -72,22 +72,20 @@ def inline(rules: Sequence[Rule]) -> list[Rule]:
     uses = Counter(symbol for _, body in rules for symbol in body)
     start, *others = bodies
     lone = {name: bodies[name][0] for name in others if len(bodies[name]) == 1}
-    definitions = {}
+    definitions: dict[Nonterminal, Body] = {}
     for name in shortest_derivations(rules):  # a body's names come first, so each is expanded once
         if name in lone and len(lone[name]) < 2:
             definitions[name] = expand(lone[name], definitions)
     if not definitions:  # short bodies go first, because they change the counts of uses
         definitions = {name: body for name, body in lone.items() if uses[name] == 1}
     if definitions:
-        return trim(
-            [Rule(head, expand(body, definitions)) for head, body in rules if head not in definitions]
-        )
+        return trim([Rule(head, expand(body, definitions)) for head, body in rules if head not in definitions])
     links = defaultdict(list)  # A -> B where that is B's only use, or the start's only rule
     for head, body in rules:
-        name = body[0] if len(body) == 1 else start
-        if not isinstance(name, str) and name != start and (uses[name] == 1 or len(bodies[head]) == 1):
-            links[head].append(name)
-            links[name].append(head)
+        unit = body[0] if len(body) == 1 else start
+        if not isinstance(unit, str) and unit != start and (uses[unit] == 1 or len(bodies[head]) == 1):
+            links[head].append(unit)
+            links[unit].append(head)
     return merge(rules, cycles(links))
 
 

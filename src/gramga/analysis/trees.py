@@ -48,16 +48,12 @@ class Tree:
         )
 
     def _steps(self) -> list[Step]:
-        return [
-            node if isinstance(node, str) else (node.label, len(node.children)) for _, node in self.walk()
-        ]
+        return [node if isinstance(node, str) else (node.label, len(node.children)) for _, node in self.walk()]
 
     def __repr__(self) -> str:
         parts, opened = [], 0
         for depth, node in self.walk():
-            parts.append(
-                ")" * (opened - depth) + (f" ({node.label}" if isinstance(node, Tree) else f" {node!r}")
-            )
+            parts.append(")" * (opened - depth) + (f" ({node.label}" if isinstance(node, Tree) else f" {node!r}"))
             opened = depth + isinstance(node, Tree)
         return "".join(parts)[1:] + ")" * opened
 
@@ -95,11 +91,7 @@ def refusal(grammar: Recognizable, corpus: Corpus, terminals: Input) -> ParseErr
 
 
 def parse(grammar: Recognizable, rules: Sequence[Rule], symbols: SymbolKind, string: Any) -> Tree:
-    corpus = (
-        Corpus.from_numbers([string], grammar.terminals)
-        if is_numbers(string)
-        else Corpus.pack([string], symbols)
-    )
+    corpus = Corpus.from_numbers([string], grammar.terminals) if is_numbers(string) else Corpus.pack([string], symbols)
     numbers = {terminal: number for number, terminal in enumerate(grammar.terminals)}
     terminals = np.array([numbers.get(s, len(numbers)) for s in corpus.alphabet], np.int32)[corpus.codes]
     if not grammar.accepts(terminals):
@@ -109,8 +101,6 @@ def parse(grammar: Recognizable, rules: Sequence[Rule], symbols: SymbolKind, str
         if not length:
             empty[name] = Tree(name.name, [empty[symbol] for symbol in body])
     names = list(bodies_by_head(rules))
-    tree = derive(
-        grammar, terminals, Tree, [name.name for name in names], [empty.get(name) for name in names]
-    )
+    tree = derive(grammar, terminals, Tree, [name.name for name in names], [empty.get(name) for name in names])
     assert tree is not None, "the recogniser accepted the string"
     return tree

@@ -38,10 +38,7 @@ def configure(parser: ArgumentParser) -> None:
 def built_in(workers: int) -> Iterator[Load]:
     rng = random.Random(1)
     examples = loads.search_examples(rng)
-    batches = {
-        "random": loads.random_grammars(rng, 2000),
-        "evolved": loads.evolved_grammars(rng, 1000, examples),
-    }
+    batches = {"random": loads.random_grammars(rng, 2000), "evolved": loads.evolved_grammars(rng, 1000, examples)}
     for name, grammars in batches.items():
         call = partial(evaluate, grammars, examples, workers=workers)
         yield Load(f"{name} grammars", call, len(grammars) * len(examples), "grammar-string pairs")
@@ -70,15 +67,11 @@ def fastest(call: Callable[[], object]) -> float:
 
 def run(options: Namespace) -> int:
     timed = [
-        (load, fastest(load.call))
-        for load in (users_own(options) if options.grammar else built_in(options.workers))
+        (load, fastest(load.call)) for load in (users_own(options) if options.grammar else built_in(options.workers))
     ]
     if options.json:
         shared.emit_json(
-            [
-                {"load": name, "amount": amount, "unit": unit, "seconds": s}
-                for (name, _, amount, unit), s in timed
-            ]
+            [{"load": name, "amount": amount, "unit": unit, "seconds": s} for (name, _, amount, unit), s in timed]
         )
         return 0
     rows = [

@@ -17,9 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     shared.add_examples(parser)
     shared.add_workers(parser)
     shared.add_json(parser)
-    parser.add_argument(
-        "--all", action="store_true", help=f"show every mistake, not just the first {EXPLAINED}"
-    )
+    parser.add_argument("--all", action="store_true", help=f"show every mistake, not just the first {EXPLAINED}")
 
 
 def run(options: Namespace) -> int:
@@ -31,12 +29,7 @@ def run(options: Namespace) -> int:
     wrong = np.flatnonzero(accepted != examples.labels).tolist()
     if options.json:
         mistakes = [
-            {
-                "text": examples.text(k),
-                "label": not accepted[k],
-                "where": examples.where(k),
-                "prefix": int(prefix[k]),
-            }
+            {"text": examples.text(k), "label": not accepted[k], "where": examples.where(k), "prefix": int(prefix[k])}
             for k in wrong
         ]
         shared.emit_json({"examples": len(examples), "errors": len(wrong), "mistakes": mistakes})

@@ -38,17 +38,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--checkpoint", metavar="FILE", help="save the search there, and resume from it")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the islands on this Dask cluster")
     group = parser.add_argument_group("a teacher")
-    group.add_argument(
-        "--teacher", metavar="COMMAND", help="reads a string on standard input; exit 0 accepts"
-    )
-    group.add_argument(
-        "--teacher-timeout", type=float, default=10, metavar="S", help="for one answer (default: 10)"
-    )
+    group.add_argument("--teacher", metavar="COMMAND", help="reads a string on standard input; exit 0 accepts")
+    group.add_argument("--teacher-timeout", type=float, default=10, metavar="S", help="for one answer (default: 10)")
     group.add_argument("--max-queries", type=int, default=50_000, metavar="N", help="(default: 50000)")
     group = parser.add_argument_group("the papers' genetic algorithms")
-    group.add_argument(
-        "--method", default="default", metavar="NAME", help="such as lankhorst, simple or hybrid"
-    )
+    group.add_argument("--method", default="default", metavar="NAME", help="such as lankhorst, simple or hybrid")
     group.add_argument("--encoding", metavar="NAME", help="interval, symbolic or block")
     group.add_argument("--fitness", metavar="NAME", help="f1, f2, f3 or choubey")
     for size in SIZES:
@@ -63,11 +57,7 @@ def live_progress() -> Iterator[Callable[[Progress], object] | None]:
     from rich import progress
     from rich.console import Console
 
-    columns = (
-        progress.SpinnerColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.description}"),
-    )
+    columns = (progress.SpinnerColumn(), progress.TimeElapsedColumn(), progress.TextColumn("{task.description}"))
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
         task = display.add_task("starting")
         yield lambda best: display.update(
@@ -86,14 +76,10 @@ def note_some(lines: list[str]) -> None:
 
 def summarise(result: Result, examples: Examples) -> None:
     members = int(examples.labels.sum())
-    note(
-        f"Read {members:,} positive and {len(examples) - members:,} negative examples, as {examples.symbols}."
-    )
+    note(f"Read {members:,} positive and {len(examples) - members:,} negative examples, as {examples.symbols}.")
     if result.conflicts:
         note(f"Set aside {counted(len(result.conflicts), 'string')} with both labels:")
-        note_some(
-            [f"{shown(text)} is positive at {yes} and negative at {no}" for text, yes, no in result.conflicts]
-        )
+        note_some([f"{shown(text)} is positive at {yes} and negative at {no}" for text, yes, no in result.conflicts])
     if not result.errors:
         note("The grammar fits every example.")
     elif not result.mistakes:
@@ -101,10 +87,7 @@ def summarise(result: Result, examples: Examples) -> None:
     else:
         note(f"The grammar does not fit every example: it misjudges {result.errors:,} of {len(examples):,}.")
         note_some(
-            [
-                f"{where}: {'rejects' if label else 'accepts'} {shown(text)}"
-                for text, label, where in result.mistakes
-            ]
+            [f"{where}: {'rejects' if label else 'accepts'} {shown(text)}" for text, label, where in result.mistakes]
         )
     asked = f" and {counted(result.queries, 'question')}" if result.queries else ""
     note(
@@ -137,9 +120,7 @@ def run(options: Namespace) -> int:
             dask_executor(options.scheduler) if options.scheduler else nullcontext() as executor,
             live_progress() as report,
         ):
-            result = learn(
-                examples, start=start, teacher=teacher, executor=executor, progress=report, **settings
-            )
+            result = learn(examples, start=start, teacher=teacher, executor=executor, progress=report, **settings)
     except Interrupted as interruption:
         result = interruption.result
     except TeacherError as error:
@@ -148,12 +129,9 @@ def run(options: Namespace) -> int:
         note(f"gramga: {error}")
         result = error.result
     if options.json:
-        listed = {
-            name: [row._asdict() for row in getattr(result, name)] for name in ("mistakes", "conflicts")
-        }
+        listed = {name: [row._asdict() for row in getattr(result, name)] for name in ("mistakes", "conflicts")}
         shared.emit_json(
-            vars(result) | listed | {"grammar": str(result.grammar), "symbols": examples.symbols},
-            options.output,
+            vars(result) | listed | {"grammar": str(result.grammar), "symbols": examples.symbols}, options.output
         )
     else:
         shared.emit(f"{result.grammar}\n", options.output)

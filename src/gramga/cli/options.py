@@ -18,9 +18,7 @@ def every_core() -> int:
 
 
 def add_workers(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--workers", type=int, default=every_core(), metavar="N", help="threads (default: every core)"
-    )
+    parser.add_argument("--workers", type=int, default=every_core(), metavar="N", help="threads (default: every core)")
 
 
 def add_seed(parser: ArgumentParser) -> None:

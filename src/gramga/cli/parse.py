@@ -26,20 +26,14 @@ def run(options: Namespace) -> int:
         tree = grammar.parse(text)
     except ParseError as error:
         if options.json:
-            shared.emit_json(
-                {"accepted": False, "position": error.position, "expected": sorted(error.expected)}
-            )
+            shared.emit_json({"accepted": False, "position": error.position, "expected": sorted(error.expected)})
         else:
-            caret = shared.with_caret(
-                Corpus.pack([text], grammar.symbols)[0], error.position, grammar.symbols
-            )
+            caret = shared.with_caret(Corpus.pack([text], grammar.symbols)[0], error.position, grammar.symbols)
             shared.emit(f"{caret}\nNot a member: {error}.\n")
         return 1
     if options.json:  # flat, because JSON readers limit nesting
         nodes = [
-            {"depth": depth, "terminal": node}
-            if isinstance(node, str)
-            else {"depth": depth, "label": node.label}
+            {"depth": depth, "terminal": node} if isinstance(node, str) else {"depth": depth, "label": node.label}
             for depth, node in tree.walk()
         ]
         shared.emit_json({"accepted": True, "nodes": nodes})

@@ -16,13 +16,9 @@ from gramga.parallel import dask_executor
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paper", choices=("lankhorst", "choubey"))
-    parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="write CSV and figures there, and resume from it"
-    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write CSV and figures there, and resume from it")
     parser.add_argument("--runs", type=int, metavar="N", help="seeds for each task (default: the paper's)")
-    parser.add_argument(
-        "--tomita", metavar="DIR", help="train on Tomita's own lists, tomita_1.txt to tomita_7.txt"
-    )
+    parser.add_argument("--tomita", metavar="DIR", help="train on Tomita's own lists, tomita_1.txt to tomita_7.txt")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     shared.add_workers(parser)
 
@@ -40,9 +36,7 @@ def run(options: Namespace) -> int:
     with ExitStack() as stack:
         executor = stack.enter_context(dask_executor(options.scheduler)) if options.scheduler else None
         console = Console(stderr=True)
-        display = stack.enter_context(
-            Progress(console=console, transient=True, disable=not console.is_terminal)
-        )
+        display = stack.enter_context(Progress(console=console, transient=True, disable=not console.is_terminal))
         bar = display.add_task(options.paper, total=None)
 
         def study(*plan: Any) -> list[Row]:
@@ -55,9 +49,7 @@ def run(options: Namespace) -> int:
             )
             for row in rows:
                 if row["error"]:
-                    shared.note(
-                        f"gramga: {row['method']} on {row['task']}, seed {row['seed']}, failed: {row['error']}"
-                    )
+                    shared.note(f"gramga: {row['method']} on {row['task']}, seed {row['seed']}, failed: {row['error']}")
             return rows
 
         report = (lankhorst if options.paper == "lankhorst" else choubey).reproduce(study, **settings)

@@ -27,18 +27,12 @@ def capped(rows: Sequence[Row], method: str) -> int:
 def ranking(rows: Sequence[Row], groups: Samples, order: Sequence[str]) -> Table:
     def cells(method: str) -> list[str]:
         solved = [row["generations"] for row in rows if row["method"] == method and row["solved"]]
-        figures = (
-            np.mean(groups[method]),
-            np.std(groups[method], ddof=1),
-            np.mean(solved) if solved else np.nan,
-        )
+        figures = (np.mean(groups[method]), np.std(groups[method], ddof=1), np.mean(solved) if solved else np.nan)
         return [method, *(f"{figure:.1f}" for figure in figures), str(len(solved)), str(capped(rows, method))]
 
     header = ["Method", "Mean", "Deviation", "Mean if solved", "Solved", "Capped"]
     return Table(
-        "Generations to fit the corpus; a sample is one seed's mean over the languages",
-        header,
-        [*map(cells, order)],
+        "Generations to fit the corpus; a sample is one seed's mean over the languages", header, [*map(cells, order)]
     )
 
 
@@ -52,9 +46,7 @@ def t_matrix(tests: Comparison, order: Sequence[str]) -> Table:
         for k, method in enumerate(order)
     ]
     return Table(
-        "Welch's t; * is significant at 5% after Holm's correction",
-        ["Method", *map(str, range(1, len(order)))],
-        cells,
+        "Welch's t; * is significant at 5% after Holm's correction", ["Method", *map(str, range(1, len(order)))], cells
     )
 
 
@@ -62,8 +54,7 @@ def best_grammars(rows: Sequence[Row], tasks: Sequence[Task]) -> Table:
     def cells(task: Task) -> list[str]:
         assert task.target is not None
         best = max(
-            (row for row in rows if row["task"] == task.name),
-            key=lambda r: (r["solved"], r["fitness"], -r["size"]),
+            (row for row in rows if row["task"] == task.name), key=lambda r: (r["solved"], r["fitness"], -r["size"])
         )
         difference = Grammar.from_text(best["grammar"]).compare(task.target, max_length=COMPARED_LENGTH)
         verdict = "yes" if difference is None else f"no: {difference!r}"
@@ -109,13 +100,8 @@ def reproduce(study: Callable[..., list[Row]], runs: int = RUNS) -> Report:
     every_run = {method: [row["generations"] for row in rows if row["method"] == method] for method in order}
 
     def histories() -> Any:
-        runs = {
-            name: GeneticSolver(name, generations=150).evolve(tasks[5], 1, until_solved=False)
-            for name in order
-        }
-        return plots.convergence(
-            {name: run.history for name, run in runs.items()}, f"{tasks[5].name}, seed 1"
-        )
+        runs = {name: GeneticSolver(name, generations=150).evolve(tasks[5], 1, until_solved=False) for name in order}
+        return plots.convergence({name: run.history for name, run in runs.items()}, f"{tasks[5].name}, seed 1")
 
     figures = {
         "bar-chart": lambda: plots.bar_chart(groups, "generations"),

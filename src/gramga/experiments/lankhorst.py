@@ -92,16 +92,10 @@ def summary_cells(rows: Sequence[Row], paper: Sequence[float]) -> list[str]:
 def reproduce(study: Callable[..., list[Row]], runs: int = RUNS, tomita: PathLike | None = None) -> Report:
     """`study` is `run_study` with its keywords given. Task 0, Tomita's first language, is not in the paper."""
     tasks = lankhorst_tasks(tomita)
-    rows = study(SOLVERS, tasks, runs) + study(
-        {"default": DefaultSolver(time_limit=DEFAULT_SECONDS)}, tasks, 1
-    )
+    rows = study(SOLVERS, tasks, runs) + study({"default": DefaultSolver(time_limit=DEFAULT_SECONDS)}, tasks, 1)
 
     def of(method: str, number: int) -> list[Row]:
-        return [
-            row
-            for row in rows
-            if (row["method"], row["task"], row["error"]) == (method, tasks[number].name, None)
-        ]
+        return [row for row in rows if (row["method"], row["task"], row["error"]) == (method, tasks[number].name, None)]
 
     def label(number: int) -> list[str]:
         return [str(number or ""), tasks[number].name]
@@ -116,9 +110,7 @@ def reproduce(study: Callable[..., list[Row]], runs: int = RUNS, tomita: PathLik
     def details(name: str, method: str, numbers: range) -> Table:
         header = ["No.", "Language", "Best", "Average", "Generations", "S+", "S-", "T+", "T-"]
         cells = [[*label(n), *detail_cells(of(method, n), PAPER[method].get(n, ()))] for n in numbers]
-        return Table(
-            f"Table {name}: {method} encoding, {runs} runs, 95% t-intervals [the paper's]", header, cells
-        )
+        return Table(f"Table {name}: {method} encoding, {runs} runs, 95% t-intervals [the paper's]", header, cells)
 
     def summary(name: str, numbers: range) -> Table:
         methods = ("PDA binary", "PDA symbolic", "binary", "symbolic", "default")
@@ -129,16 +121,12 @@ def reproduce(study: Callable[..., list[Row]], runs: int = RUNS, tomita: PathLik
             for n in numbers
         ]
         header = ["No.", "Language", *(f"{method} {part}" for method in methods for part in "ST")]
-        return Table(
-            f"Table {name}: per cent correct on training (S) and test (T) sets [the paper's]", header, cells
-        )
+        return Table(f"Table {name}: per cent correct on training (S) and test (T) sets [the paper's]", header, cells)
 
     regular, others = range(7), range(7, 11)
     header = ["No.", "Language", "Population", "Rules", "Symbols", "RHS", "Bits", "Fitness"]
     tables = {
-        "table-5.1": Table(
-            "Table 5.1: parameters [the paper's]", header, [sizes(n) for n in range(len(tasks))]
-        ),
+        "table-5.1": Table("Table 5.1: parameters [the paper's]", header, [sizes(n) for n in range(len(tasks))]),
         "table-5.4": details("5.4", "binary", regular),
         "table-5.5": details("5.5", "symbolic", regular),
         "table-5.6": details("5.6", "binary", others),
@@ -147,9 +135,5 @@ def reproduce(study: Callable[..., list[Row]], runs: int = RUNS, tomita: PathLik
         "table-5.9": summary("5.9", others),
     }
     title = "Figure 5.1: the binary algorithm on language 4"
-    figure = {
-        "figure-5.1": lambda: plots.convergence(
-            {"seed 1": SOLVERS["binary"].evolve(tasks[4], 1).history}, title
-        )
-    }
+    figure = {"figure-5.1": lambda: plots.convergence({"seed 1": SOLVERS["binary"].evolve(tasks[4], 1).history}, title)}
     return Report(rows, tables, figure)

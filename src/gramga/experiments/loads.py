@@ -16,9 +16,7 @@ def search_examples(rng: random.Random, count: int = 200) -> Examples:
     found: dict[str, None] = {}
     while len(found) < count:
         half = max(1, round(rng.gauss(6, 2)))
-        found[
-            "".join(rng.sample("ab" * half, 2 * half) if len(found) % 2 else rng.choices("ab", k=2 * half))
-        ] = None
+        found["".join(rng.sample("ab" * half, 2 * half) if len(found) % 2 else rng.choices("ab", k=2 * half))] = None
     return Examples(list(found)[1::2], list(found)[::2])
 
 

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 
 def new_figure(width: float, height: float) -> "Figure":
-    figure: Figure = import_extra("matplotlib.figure", "experiments").Figure(
-        (width, height), layout="constrained"
-    )
+    figure: Figure = import_extra("matplotlib.figure", "experiments").Figure((width, height), layout="constrained")
     return figure
 
 

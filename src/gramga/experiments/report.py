@@ -32,8 +32,7 @@ class Report(NamedTuple):
         write_csv(self.runs, folder / "runs.csv")
         for name, (_, header, rows) in self.tables.items():
             write_csv(
-                [dict(zip(header, map(number_or_text, row), strict=True)) for row in rows],
-                folder / f"{name}.csv",
+                [dict(zip(header, map(number_or_text, row), strict=True)) for row in rows], folder / f"{name}.csv"
             )
         for name, draw in self.figures.items():
             image = io.BytesIO()

@@ -83,9 +83,7 @@ def run_study(
     that finds the file runs only what is missing or failed. `progress` gets the runs done and their total.
     """
     solvers = (
-        dict(methods)
-        if isinstance(methods, Mapping)
-        else {m: named_solver(m) for m in listed(methods, "methods")}
+        dict(methods) if isinstance(methods, Mapping) else {m: named_solver(m) for m in listed(methods, "methods")}
     )
     tasks = list(tasks)
     by_name = {task.name: task for task in tasks}
@@ -118,15 +116,9 @@ def write_csv(rows: Sequence[Row], path: PathLike) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
 
     def cell(value: object) -> object:
-        return (
-            f"'{value}"
-            if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-            else value
-        )
+        return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
     columns = list({name: None for row in rows for name in row})
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [map(cell, columns), *([cell(row.get(name)) for name in columns] for row in rows)]
-    )
+    csv.writer(text).writerows([map(cell, columns), *([cell(row.get(name)) for name in columns] for row in rows)])
     write_atomically(path, text.getvalue().encode())

@@ -65,10 +65,7 @@ def compare(groups: Samples) -> Comparison:
             result = function(*parts, **options)
         return Test(float(result.statistic), float(result.pvalue))
 
-    raw = {
-        (a, b): test(stats.ttest_ind, groups[a], groups[b], equal_var=False)
-        for a, b in combinations(groups, 2)
-    }
+    raw = {(a, b): test(stats.ttest_ind, groups[a], groups[b], equal_var=False) for a, b in combinations(groups, 2)}
     pairs = {}
     for ((a, b), (t, _)), p in zip(raw.items(), holm([found.p for found in raw.values()]), strict=True):
         pairs[a, b], pairs[b, a] = Test(t, p), Test(-t, p)

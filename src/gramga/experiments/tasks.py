@@ -39,9 +39,7 @@ class Task:
     ) -> Self:
         """Up to `count` distinct members and non-members to train on, and as many others to test on."""
         rng, used = np.random.default_rng(seed), set[Symbols]()
-        train, test = (
-            draw(target, target.terminals, count, MEAN_LENGTH, used, rng, near_misses) for _ in range(2)
-        )
+        train, test = (draw(target, target.terminals, count, MEAN_LENGTH, used, rng, near_misses) for _ in range(2))
         return cls(name, train, test, target)
 
 
@@ -56,22 +54,16 @@ def draw(
 ) -> Examples:
     """Lankhorst's 5.2.1: no repeats, and Poisson lengths. Non-members are random strings or near misses."""
     lengths = [length for length in rng.poisson(mean, TRIES * count).tolist() if length <= LONGEST]
-    pools = {
-        n: sampler.sample(target, lengths.count(n), n, n, stream_seed(rng)) or [] for n in sorted({*lengths})
-    }
+    pools = {n: sampler.sample(target, lengths.count(n), n, n, stream_seed(rng)) or [] for n in sorted({*lengths})}
     members = [pools[length].pop() for length in lengths if pools[length]]
     if not members:
         raise InputError(f"the grammar has no member of about {mean} symbols to draw")
     if near_misses:
         others = list(mutants(members, alphabet, rng))
     else:
-        others = [
-            tuple(alphabet[k] for k in rng.integers(len(alphabet), size=n)) for n in lengths[: 8 * count]
-        ]
+        others = [tuple(alphabet[k] for k in rng.integers(len(alphabet), size=n)) for n in lengths[: 8 * count]]
     positive = [string for string in dict.fromkeys(members) if string not in used][:count]
-    negative = list(
-        islice((s for s in dict.fromkeys(others) if s not in used and not target.accepts(s)), count)
-    )
+    negative = list(islice((s for s in dict.fromkeys(others) if s not in used and not target.accepts(s)), count))
     used.update(positive, negative)
     return Examples(positive, negative, symbols=target.symbols)
 
@@ -88,12 +80,7 @@ LANKHORST_LANGUAGES = {
     "equal-ab": ("S -> 'a' S 'b' S | 'b' S 'a' S |", 3, 8, 3),
     "parentheses": ("S -> '(' S ')' S |", 2, 4, 2),
     "palindromes": ("S -> 'a' S 'a' | 'b' S 'b' |", 2, 4, 3),
-    "micro-english": (
-        "S -> NP VP\nNP -> 'det' 'n' | 'n' | NP PP\nPP -> 'prep' NP\nVP -> 'v' NP | VP PP",
-        4,
-        10,
-        2,
-    ),
+    "micro-english": ("S -> NP VP\nNP -> 'det' 'n' | 'n' | NP PP\nPP -> 'prep' NP\nVP -> 'v' NP | VP PP", 4, 10, 2),
 }
 CHOUBEY_LANGUAGES = {
     "L1": "S -> '0' S |",
@@ -117,9 +104,7 @@ def lankhorst_tasks(tomita: PathLike | None = None, seed: int = 0) -> list[Task]
             train = read_examples(Path(tomita, f"tomita_{number}.txt"))
             used.update(train.positive, train.negative)
         else:
-            train = draw(
-                target, alphabet, *((12, SHORT_MEAN_LENGTH) if is_tomita else (100, MEAN_LENGTH)), used, rng
-            )
+            train = draw(target, alphabet, *((12, SHORT_MEAN_LENGTH) if is_tomita else (100, MEAN_LENGTH)), used, rng)
         settings: dict[str, Any] = dict(zip(("nonterminals", "rules", "max_body"), sizes, strict=True))
         settings |= {"population": 100, "fitness": "f3"} if name == "micro-english" else {}
         tasks.append(Task(name, train, draw(target, alphabet, 100, MEAN_LENGTH, used, rng), target, settings))

@@ -6,16 +6,7 @@ from collections.abc import Callable, Sequence
 
 from gramga import limits
 from gramga.errors import InputError
-from gramga.rules import (
-    Body,
-    Nonterminal,
-    Rule,
-    Symbol,
-    SymbolKind,
-    bodies_by_head,
-    symbol_kind,
-    terminals_of,
-)
+from gramga.rules import Body, Nonterminal, Rule, Symbol, SymbolKind, bodies_by_head, symbol_kind, terminals_of
 
 NAME = re.compile(r"[^\W\d](?:\w|-(?!>))*")
 TOKEN = re.compile(rf"""\s*(?:('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|({NAME.pattern})|(\|)|(\S))""")

@@ -43,20 +43,14 @@ class GeneticAlgorithm(Evolution):
     ) -> None:
         self.seed = settle_seed(seed)
         self.judge = PopulationJudge(encoding, examples, fitness, teacher, self.seed, workers)
-        self.method = (
-            copy.deepcopy(method) if isinstance(method, Method) else choose("method", method, METHODS)()
-        )
+        self.method = copy.deepcopy(method) if isinstance(method, Method) else choose("method", method, METHODS)()
         self.encoding, self.teacher, self.rng = encoding, teacher, np.random.default_rng(self.seed)
         self.selection, self.crossover, self.mutation = selection, crossover, mutation
-        given = (
-            encoding.as_bytes(population).view(encoding.dtype) if isinstance(population, np.ndarray) else None
-        )
+        given = encoding.as_bytes(population).view(encoding.dtype) if isinstance(population, np.ndarray) else None
         self.size = whole_number("population", population if given is None else len(given), 2)
         limits.check_memory("the population", self.size * (COPIES * encoding.bits // 8 + OVERHEAD))
         self.history = []
-        self.settle(
-            self.method.assess(self, encoding.draw(self.size, self.rng) if given is None else given.copy())
-        )
+        self.settle(self.method.assess(self, encoding.draw(self.size, self.rng) if given is None else given.copy()))
 
     def step(self) -> None:
         parents = self.method.parents(self)
@@ -69,9 +63,7 @@ class GeneticAlgorithm(Evolution):
         contenders = self.method.contenders(self)
         (solutions,) = self.method.judge(self).counts(contenders.table).solved.nonzero()
         self.solved = len(solutions) > 0
-        leader = (
-            solutions[contenders.scores[solutions].argmax()] if self.solved else contenders.scores.argmax()
-        )
+        leader = solutions[contenders.scores[solutions].argmax()] if self.solved else contenders.scores.argmax()
         self.champion = contenders.chromosomes[leader].copy()
         mean, spread = float(cohort.scores.sum()) / self.size, diversity(cohort.chromosomes, self.encoding)
         self.history.append(Record(len(self.history), float(contenders.scores[leader]), mean, spread))

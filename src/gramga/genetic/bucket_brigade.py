@@ -95,9 +95,7 @@ class BucketBrigade(Evolution):
         self.strengths *= 1 - TAX
         count = max(2, round(REPLACED * len(self.rules)))
         parents = self.population[rank_selection(self.strengths, count, self.rng)]
-        children = point_mutation(
-            two_point_crossover(parents, self.encoding, self.rng), self.encoding, self.rng
-        )
+        children = point_mutation(two_point_crossover(parents, self.encoding, self.rng), self.encoding, self.rng)
         newborn = self.strengths.mean()
         for place, child in zip(np.argsort(self.strengths, kind="stable"), children, strict=False):
             if (rule := self.encoding.decode_rules(child)[0]) not in self.rules:
@@ -111,6 +109,4 @@ class BucketBrigade(Evolution):
         self.champion = candidates[leader]
         self.solved = bool(counts.solved[leader])
         spread = diversity(self.population, self.encoding)
-        self.history.append(
-            Record(len(self.history), float(scores[leader]), float(scores[1:].mean()), spread)
-        )
+        self.history.append(Record(len(self.history), float(scores[leader]), float(scores[1:].mean()), spread))

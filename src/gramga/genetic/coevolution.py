@@ -27,9 +27,7 @@ def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:
 def subtree_crossover(grammar: Grammar, first: Symbols, second: Symbols, rng: Generator) -> Symbols:
     """The first member, with one subtree replaced by one of the second's that has the same label."""
     host = grammar.parse(first)
-    sites, donors = (
-        [n for _, n in tree.walk() if isinstance(n, Tree)] for tree in (host, grammar.parse(second))
-    )
+    sites, donors = ([n for _, n in tree.walk() if isinstance(n, Tree)] for tree in (host, grammar.parse(second)))
     labels = {donor.label for donor in donors}
     sites = [site for site in sites if site.label in labels]
     site = sites[rng.integers(len(sites))]
@@ -63,17 +61,13 @@ class Coevolution(Method):
             self.current, self.oracle = judge_on(run, examples), self.oracle or Oracle(run.teacher, given)
         return self.current
 
-    def breed(
-        self, run: Run, strings: tuple[Symbols, ...], hardness: np.ndarray, label: bool
-    ) -> list[Symbols]:
+    def breed(self, run: Run, strings: tuple[Symbols, ...], hardness: np.ndarray, label: bool) -> list[Symbols]:
         assert self.oracle is not None
         # Only a teacher that is a grammar has true trees. Otherwise the champion's are the best guess.
         grammar = run.teacher if isinstance(run.teacher, Grammar) else run.encoding.decode(run.champion)
         longest = max(GENERATED_LENGTH, *map(len, strings))
         children = []
-        for pair in rank_selection(hardness, 2 * whole_number("births", self.births), run.rng, 2).reshape(
-            -1, 2
-        ):
+        for pair in rank_selection(hardness, 2 * whole_number("births", self.births), run.rng, 2).reshape(-1, 2):
             first, second = strings[pair[0]], strings[pair[1]]
             if label and grammar.accepts(first) and grammar.accepts(second):
                 child = subtree_crossover(grammar, first, second, run.rng)

@@ -23,7 +23,8 @@ REMATCHES = 3
 
 def partners(count: int) -> Indices:
     """For each row, the other of its pair. A last odd row is its own."""
-    return np.minimum(np.arange(count) ^ 1, count - 1)
+    others: Indices = np.minimum(np.arange(count) ^ 1, count - 1)
+    return others
 
 
 def interleaved(firsts: Indices, seconds: Indices) -> Indices:
@@ -78,9 +79,7 @@ class ElitePool(Method):
     pool: Any = None
 
     def parents(self, run: Run) -> Cohort:
-        size = min(
-            max(1, round(number_between("pool_share", self.pool_share, 0, 1) * run.size)), LARGEST_POOL
-        )
+        size = min(max(1, round(number_between("pool_share", self.pool_share, 0, 1) * run.size)), LARGEST_POOL)
         elite = run.cohort.take(np.argsort(-run.cohort.scores, kind="stable")[:size])
         if self.pool is not None:
             elite = elite.joined(self.assess(run, self.pool))
@@ -178,9 +177,7 @@ class Pygmy(Method):
         rules = np.where(counts.accepted_positive > 0, counts.rules, run.encoding.rules + 1)
         smallness = (scores - scores.min()) / (2 * np.ptp(scores) or 1) - rules
         half = run.size // 2
-        return interleaved(
-            run.selection(scores, run.size - half, run.rng), run.selection(smallness, half, run.rng)
-        )
+        return interleaved(run.selection(scores, run.size - half, run.rng), run.selection(smallness, half, run.rng))
 
 
 @dataclass
@@ -198,9 +195,7 @@ class Crowding(Method):
         population = run.cohort.chromosomes
         rivals = run.rng.integers(1, run.size, (whole_number("factor", self.factor, 1), len(children)))
         distances = [hamming_distances(children, population.take(row, 0), run.encoding) for row in rivals]
-        places, winners = np.unique(
-            rivals[np.argmin(distances, 0), np.arange(len(children))], return_index=True
-        )
+        places, winners = np.unique(rivals[np.argmin(distances, 0), np.arange(len(children))], return_index=True)
         order = np.arange(run.size)
         order[places] = run.size + 1 + np.arange(len(places))
         order[0] = run.size
@@ -221,6 +216,4 @@ class DeterministicCrowding(Method):
         crossed = hamming_distances(children.take(other, 0), parents.chromosomes, run.encoding)
         rivals = np.where(straight + straight[other] <= crossed + crossed[other], own, other)
         born = self.assess(run, children)
-        return parents.joined(born).take(
-            np.where(born.scores[rivals] >= parents.scores, run.size + rivals, own)
-        )
+        return parents.joined(born).take(np.where(born.scores[rivals] >= parents.scores, run.size + rivals, own))

@@ -36,11 +36,7 @@ class Encoding(ABC):
 
     def __post_init__(self) -> None:
         terminals = tuple(self.terminals)
-        if (
-            not terminals
-            or not all(isinstance(t, str) and t for t in terminals)
-            or len({*terminals}) < len(terminals)
-        ):
+        if not terminals or not all(isinstance(t, str) and t for t in terminals) or len({*terminals}) < len(terminals):
             raise InputError(f"terminals must be distinct, non-empty strings, not {terminals!r:.80}")
         object.__setattr__(self, "terminals", terminals)
         object.__setattr__(self, "symbols", symbol_kind(self.symbols, terminals))
@@ -90,9 +86,7 @@ class Encoding(ABC):
 
     @cached_property
     def decoder(self) -> Decoder:
-        return self.decoder_type(
-            self.nonterminals, len(self.terminals), self.rules, self.max_body, self.gene_bits
-        )
+        return self.decoder_type(self.nonterminals, len(self.terminals), self.rules, self.max_body, self.gene_bits)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.terminals, self.nonterminals, self.rules, self.max_body, self.symbols)
@@ -103,9 +97,7 @@ class Encoding(ABC):
             found = getattr(population, "dtype", type(population).__name__)
             raise InputTypeError(f"chromosomes must be a NumPy array of {self.dtype}, not of {found}")
         if population.ndim != 2 or population.shape[1] != self.width:
-            raise InputError(
-                f"expected rows of {self.width} columns, not an array of shape {population.shape}"
-            )
+            raise InputError(f"expected rows of {self.width} columns, not an array of shape {population.shape}")
         return np.ascontiguousarray(population).view(np.uint8)
 
     def random(self, count: int, seed: "int | np.random.Generator | None" = None) -> Chromosomes:
@@ -239,9 +231,7 @@ class BlockEncoding(Encoding):
 
     def gene(self, head: int, body: Sequence[int]) -> str:
         half = 1 << self.code_bits - 1
-        codes = [
-            symbol if symbol < self.nonterminals else half + symbol - self.nonterminals for symbol in body
-        ]
+        codes = [symbol if symbol < self.nonterminals else half + symbol - self.nonterminals for symbol in body]
         epsilons = [2 * half - 1] * (self.max_body - len(body))
         return "".join(f"{code:0{self.code_bits}b}" for code in (head, *codes, *epsilons))
 

@@ -19,9 +19,7 @@ WITNESSES = 256  # individuals whose verdicts show how hard an example is
 
 def judge_on(run: Run, examples: Examples) -> PopulationJudge:
     """The run's fitness function on other examples."""
-    return PopulationJudge(
-        run.encoding, examples, run.judge.function, run.teacher, run.judge.seed, run.judge.workers
-    )
+    return PopulationJudge(run.encoding, examples, run.judge.function, run.teacher, run.judge.seed, run.judge.workers)
 
 
 def difficulty(judge: PopulationJudge, population: Chromosomes) -> Scores:
@@ -49,15 +47,11 @@ class EducationalValue(Method):
     def mates(self, run: Run) -> Indices:
         labels, lengths = run.judge.examples.labels, run.judge.corpus.lengths
         accepted, prefix = run.judge.recognize(run.cohort.chromosomes)
-        weights = 1 + np.count_nonzero(
-            accepted != labels, 0
-        )  # one more, so that a solved example still counts
+        weights = 1 + np.count_nonzero(accepted != labels, 0)  # one more, so that a solved example still counts
         positive, negative = weights * labels, weights * ~labels
         plain = run.judge.counts(run.cohort.table)
         sums = accepted @ positive, accepted @ negative, prefix @ positive
-        counts = Counts(
-            *sums, plain.rules, plain.generated, positive.sum(), negative.sum(), lengths @ positive
-        )
+        counts = Counts(*sums, plain.rules, plain.generated, positive.sum(), negative.sum(), lengths @ positive)
         return run.selection(run.judge.score(counts), run.size, run.rng)
 
 

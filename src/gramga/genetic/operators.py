@@ -32,30 +32,22 @@ def rank_selection(scores: Scores, count: int, rng: Generator, pressure: float =
     return breeding.select(scores, scores.argsort(), whole_number("count", count), pressure, stream_seed(rng))
 
 
-def crossed(
-    parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float, points: int
-) -> Chromosomes:
+def crossed(parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float, points: int) -> Chromosomes:
     children, rate = encoding.as_bytes(parents).copy(), number_between("rate", rate, 0, 1)
     breeding.cross(children, encoding.length, encoding.locus_bits, points, rate, stream_seed(rng))
     return children.view(encoding.dtype)
 
 
-def two_point_crossover(
-    parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9
-) -> Chromosomes:
+def two_point_crossover(parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9) -> Chromosomes:
     """With that probability, rows 2k and 2k + 1 swap the loci between two random cuts."""
     return crossed(parents, encoding, rng, rate, 2)
 
 
-def one_point_crossover(
-    parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9
-) -> Chromosomes:
+def one_point_crossover(parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9) -> Chromosomes:
     return crossed(parents, encoding, rng, rate, 1)
 
 
-def uniform_crossover(
-    parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9
-) -> Chromosomes:
+def uniform_crossover(parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9) -> Chromosomes:
     return crossed(parents, encoding, rng, rate, 0)
 
 
@@ -69,9 +61,7 @@ def point_mutation(
     return children.view(encoding.dtype)
 
 
-def segment_mutation(
-    population: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.1
-) -> Chromosomes:
+def segment_mutation(population: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.1) -> Chromosomes:
     """With that probability, the loci between two random cuts of a row are drawn afresh."""
     children = encoding.as_bytes(population).copy().view(encoding.dtype)
     chosen = np.flatnonzero(rng.random(len(children)) < number_between("rate", rate, 0, 1))

@@ -49,9 +49,7 @@ class Preset:
             choose("setting", setting, {field.name: None for field in fields(cls)})
         if method in LANKHORST or method == BUCKET_BRIGADE:
             return cls(method, **settings)
-        return replace(
-            cls(method, "block", 4, 20, 4, 360, 500, "choubey", 0.8, CHOUBEY_MUTATIONS), **settings
-        )
+        return replace(cls(method, "block", 4, 20, 4, 360, 500, "choubey", 0.8, CHOUBEY_MUTATIONS), **settings)
 
     def encoding_for(self, examples: Examples, teacher: Teacher | None = None) -> Encoding:
         terminals = tuple(sorted({*examples.alphabet, *getattr(teacher, "terminals", ())}))
@@ -60,12 +58,7 @@ class Preset:
 
     def build(self, examples: Examples, teacher: Teacher | None, seed: int, workers: int = 1) -> Evolution:
         encoding = self.encoding_for(examples, teacher)
-        shared: dict[str, Any] = {
-            "fitness": self.fitness,
-            "teacher": teacher,
-            "seed": seed,
-            "workers": workers,
-        }
+        shared: dict[str, Any] = {"fitness": self.fitness, "teacher": teacher, "seed": seed, "workers": workers}
         if self.method == BUCKET_BRIGADE:
             return BucketBrigade(examples, encoding, self.population, **shared)
         return GeneticAlgorithm(
@@ -85,9 +78,7 @@ def resumed(fresh: Evolution, checkpoint: PathLike, seed: int | None) -> Evoluti
     if not os.path.exists(checkpoint):
         return fresh
     parts = {name: getattr(fresh, name) for name in ("crossover", "mutation", "teacher")}
-    saved = GeneticAlgorithm.load(
-        checkpoint, fitness=fresh.judge.function, workers=fresh.judge.workers, **parts
-    )
+    saved = GeneticAlgorithm.load(checkpoint, fitness=fresh.judge.function, workers=fresh.judge.workers, **parts)
     setups = [(run.judge.examples, run.encoding, run.size, type(run.method)) for run in (fresh, saved)]
     if setups[0] != setups[1] or seed not in (None, saved.seed):
         raise InputError(f"{os.fspath(checkpoint)}: this checkpoint is of other examples or settings")
@@ -120,6 +111,4 @@ def drive(
     run.run(max(whole_number("generations", generations) - run.generation, 0), watch)
     if checkpoint is not None:
         run.save(checkpoint)
-    return (
-        "converged" if run.solved else "generation limit" if run.generation >= generations else "time limit"
-    )
+    return "converged" if run.solved else "generation limit" if run.generation >= generations else "time limit"

@@ -30,10 +30,7 @@ OPERATORS: dict[str, Any] = {
 
 def described(part: object, known: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """A part of the user's own has no name."""
-    return {
-        "name": next((name for name, value in known.items() if value is part), None),
-        "settings": settings,
-    }
+    return {"name": next((name for name, value in known.items() if value is part), None), "settings": settings}
 
 
 def described_operator(operator: Any) -> dict[str, Any]:
@@ -78,9 +75,7 @@ def load(cls: Any, path: PathLike, given: dict[str, Any]) -> Any:
     if unknown := given.keys() - {*OPERATOR_ROLES, "encoding", "method", "fitness", "teacher", "workers"}:
         raise InputError(f"unknown setting {min(unknown)!r}; a checkpoint takes its parts, and workers")
     with checkpoints.opened(path, KIND) as state:
-        parts = {
-            role: rebuilt(role, **part) for role, part in state["parts"].items() if role not in given
-        } | given
+        parts = {role: rebuilt(role, **part) for role, part in state["parts"].items() if role not in given} | given
         if "method" in given and state["parts"]["method"]["name"] is None:
             parts["method"] = replace(given["method"], **state["parts"]["method"]["settings"])
         examples = checkpoints.restore_examples(state["examples"])

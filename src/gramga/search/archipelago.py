@@ -69,16 +69,12 @@ class Archipelago:
     ) -> Self:
         """`leader` is the best grammar of an earlier problem."""
         first = leader or start or memorised(problem, rng)
-        self = cls(
-            problem, tolerance, start, rule_on(first, misjudged(first, problem), problem, tolerance), []
-        )
+        self = cls(problem, tolerance, start, rule_on(first, misjudged(first, problem), problem, tolerance), [])
         self.islands = [self.new_run(leader is not None and k < ISLANDS - 1, rng) for k in range(ISLANDS)]
         return self
 
     def new_run(self, refine: bool, rng: Generator) -> Island:
-        grammars = [
-            self.champion.code if refine else self.start or memorised(self.problem, rng) for _ in TEMPERATURES
-        ]
+        grammars = [self.champion.code if refine else self.start or memorised(self.problem, rng) for _ in TEMPERATURES]
         return settle(self.problem, draw_style(self.problem, self.tolerance, rng), grammars, rng)
 
     def round(self, mapper: Mapper, rng: Generator) -> int:
@@ -109,7 +105,7 @@ class Archipelago:
     def is_settled(self, patience: float = 1) -> bool:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion = self.champion
-        waits = 1 + (champion.size / USUAL_SIZE) ** 2.5 * 2
+        waits: float = 1 + (champion.size / USUAL_SIZE) ** 2.5 * 2
         if champion.errors:
             waits += 80 * (1 + 20 * champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):

@@ -26,11 +26,7 @@ def cluster(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     for symbol, row in enumerate(counts):
         seen, options = np.flatnonzero(row), slice(min(used + 1, MOST_CLASSES))
         before, total = pooled[options, seen], row.sum()
-        fits = (
-            (cell[before + row[seen]] - cell[before]).sum(1)
-            - whole[sizes[options] + total]
-            + whole[sizes[options]]
-        )
+        fits = (cell[before + row[seen]] - cell[before]).sum(1) - whole[sizes[options] + total] + whole[sizes[options]]
         classes[symbol] = best = int(np.round(fits, 6).argmax())
         pooled[best] += row
         sizes[best] += total

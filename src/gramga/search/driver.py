@@ -72,9 +72,7 @@ class Driver:
             while self.step(executor.map if executor else map):
                 if search := self.learner.search:
                     if report:
-                        report(
-                            Progress(search.champion.errors, search.champion.size, self.learner.evaluations)
-                        )
+                        report(Progress(search.champion.errors, search.champion.size, self.learner.evaluations))
                     if time.monotonic() > self.deadline:
                         return "time limit"
                 if checkpoint is not None and time.monotonic() > saved + SAVE_EVERY:

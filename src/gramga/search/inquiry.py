@@ -47,9 +47,7 @@ def recombined(members: Sequence[Symbols], rng: Generator) -> Iterator[Symbols]:
 
     while True:
         before, stretch, after = cut()
-        yield (before + after, before + 2 * stretch + after, stretch, before + cut()[1] + after)[
-            rng.integers(4)
-        ]
+        yield (before + after, before + 2 * stretch + after, stretch, before + cut()[1] + after)[rng.integers(4)]
 
 
 def regrafted(grammar: Grammar, members: Sequence[Symbols], rng: Generator) -> Iterator[Symbols]:
@@ -96,9 +94,7 @@ def inquire(
         return any(lexicon.read(lexicon.spell(string, rng)) == string for _ in range(SPELLINGS))
 
     own = fresh(
-        string
-        for length in (longest // 2, longest, 2 * longest)
-        for string in drawn(grammar, count // 3, length, rng)
+        string for length in (longest // 2, longest, 2 * longest) for string in drawn(grammar, count // 3, length, rng)
     )
     verdicts = {string: ask(lexicon.spell(string, rng)) for string in own}
     wrong = sorted((string for string in own if not verdicts[string]), key=len)

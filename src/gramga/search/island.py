@@ -85,15 +85,11 @@ class Course:
         self.style, self.chosen = island.style, island.chosen
         style, members = self.style, self.chosen[self.chosen < len(problem.members)]
         shared = shared_prefixes(problem.corpus, members) if style.shares_prefixes else np.zeros_like(members)
-        self.trial = Trial(
-            problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen
-        )
+        self.trial = Trial(problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen)
         lengths, terminals = problem.lengths[members], len(problem.corpus.alphabet)
         self.literal = np.zeros(len(self.chosen))
         self.literal[: len(members)] = style.choice * math.log2(terminals + 1) * (lengths + 1 - shared)
-        self.literal[: len(members)] += (
-            style.spread * math.log2(terminals) * lengths * (lengths <= COUNTED_LENGTH)
-        )
+        self.literal[: len(members)] += style.spread * math.log2(terminals) * lengths * (lengths <= COUNTED_LENGTH)
         self.literal *= min(1, DEAREST_LITERAL * (lengths + 1).sum() / max(self.literal.sum(), 1))
         kinds = np.searchsorted([len(problem.members), problem.labelled], self.chosen, "right")
         self.penalties = np.array([style.miss, style.false_accept, style.mutant])[kinds]
@@ -101,9 +97,7 @@ class Course:
 
     def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]
-        self.trial.set_prices(
-            self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread
-        )
+        self.trial.set_prices(self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread)
         return self.trial
 
 
@@ -124,13 +118,7 @@ def renewed(problem: Problem, island: Island, wrong: NDArray[np.bool_], rng: Gen
 
 
 def evolve(
-    problem: Problem,
-    tolerance: Tolerance,
-    island: Island,
-    donors: list[bytes],
-    epochs: int,
-    errors: int,
-    seed: int,
+    problem: Problem, tolerance: Tolerance, island: Island, donors: list[bytes], epochs: int, errors: int, seed: int
 ) -> Report:
     """One round of an island: a function of its arguments alone. `errors` are the champion's."""
     chain: Chain = vars(local).get("chain") or vars(local).setdefault("chain", Chain())
@@ -141,9 +129,7 @@ def evolve(
     for epoch in range(epochs):
         trial, pool = course.weighted(island.weights), donors + island.grammars
         walks = [
-            chain.advance(
-                trial, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng)
-            )
+            chain.advance(trial, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng))
             for grammar, heat in zip(island.grammars, TEMPERATURES, strict=True)
         ]
         island.age += len(walks) * CHAIN_WORK
@@ -165,7 +151,7 @@ def evolve(
         island.weights = 1 + (island.weights - 1) * FORGETTING
         island.weights[: problem.labelled] += (
             island.style.insistence
-            * min(1, FOCUS / max(1, np.count_nonzero(wrong[island.chosen])))
+            * min(1, FOCUS / max(1, int(wrong[island.chosen].sum())))
             * wrong[: problem.labelled]
         )
         if epoch % 4 == 3 or epoch == epochs - 1:
@@ -175,9 +161,7 @@ def evolve(
                 course = Course(problem, island)
 
     # The referee is slow, so it sees only the last grammar and the one with the fewest errors.
-    finalists = {
-        code: marks for count, (code, marks) in entries.items() if count == min(entries) or code == best
-    }
+    finalists = {code: marks for count, (code, marks) in entries.items() if count == min(entries) or code == best}
     rulings = [
         rule_on(code, marks, problem, tolerance)
         for code, marks in finalists.items()

@@ -100,7 +100,7 @@ class Learner:
                     raise TeacherError(
                         f"the teacher {verb} {self.examples.text(index)!r:.80} ({self.examples.where(index)})"
                     )
-        self.lexicon = self.find_lexicon(*map(self.strings, sides), ask, rng)
+        self.lexicon = self.find_lexicon(self.strings(sides[0]), self.strings(sides[1]), ask, rng)
         self.take_in(np.concatenate(sides))
         shortest = min(map(len, self.members))
         if shortest > LONGEST_SPAN:
@@ -177,9 +177,7 @@ class Learner:
         """Start a search on the examples so far."""
         assert self.lexicon is not None
         non_members = [string for string in self.non_members if string not in self.members]
-        problem = Problem.of(
-            list(self.members), list(self.members.values()), non_members, self.lexicon.alphabet, rng
-        )
+        problem = Problem.of(list(self.members), list(self.members.values()), non_members, self.lexicon.alphabet, rng)
         self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
 
     def start_code(self) -> bytes | None:
@@ -194,7 +192,7 @@ class Learner:
 
     def misjudged(self, grammar: Grammar) -> Indices:
         """Among the distinct examples, shortest first."""
-        wrong = self.distinct[
+        wrong: Indices = self.distinct[
             (recognize(grammar, self.examples).accepted[0] != self.examples.labels)[self.distinct]
         ]
         return wrong[np.argsort(self.examples.corpus.lengths[wrong], kind="stable")]
@@ -202,9 +200,7 @@ class Learner:
     def corrections(self) -> Indices:
         """Misjudged examples outside the sample. If it disbelieves some of the sample, they are more of those."""
         assert self.search is not None and self.lexicon is not None
-        if len(self.sampled) == len(self.distinct) or (
-            self.search.champion.errors and self.max_errors is None
-        ):
+        if len(self.sampled) == len(self.distinct) or (self.search.champion.errors and self.max_errors is None):
             return np.empty(0, np.int64)
         wrong = self.misjudged(Grammar(self.lexicon.rules(self.search.champion.code))).tolist()
         return np.array([index for index in wrong if index not in self.sampled][:CORRECTIONS], np.int64)
@@ -239,9 +235,5 @@ class Learner:
             wrong = self.misjudged(Grammar(rules))
             missed = wrong[self.examples.labels[wrong]][: max(len(wrong) - int(self.error_bound), 0)]
             top = Nonterminal("Top")
-            rules = [
-                Rule(top, (rules[0].head,)),
-                *(Rule(top, string) for string in self.strings(missed)),
-                *rules,
-            ]
+            rules = [Rule(top, (rules[0].head,)), *(Rule(top, string) for string in self.strings(missed)), *rules]
         return Grammar(named(simplify(rules)), self.examples.symbols)

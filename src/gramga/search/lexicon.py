@@ -38,18 +38,12 @@ class Lexicon:
     @classmethod
     def of(cls, classes: Iterable[Iterable[str]], keywords: Iterable[Symbols]) -> "Lexicon":
         words = [(keyword,) for keyword in sorted(keywords)]
-        return cls(
-            (*words, *(tuple(zip(sorted(members))) for members in classes)), frozenset(range(len(words)))
-        )
+        return cls((*words, *(tuple(zip(sorted(members))) for members in classes)), frozenset(range(len(words))))
 
     def extended(self, strings: Iterable[Symbols]) -> "Lexicon":
         """With a token of its own for each symbol of the strings that has none. Old tokens keep their numbers."""
         others = {part for string in strings for part in self.parts(string)} - self.tokens.keys()
-        return (
-            Lexicon((*self.spellings, *((part,) for part in sorted(others))), self.keywords)
-            if others
-            else self
-        )
+        return Lexicon((*self.spellings, *((part,) for part in sorted(others))), self.keywords) if others else self
 
     @cached_property
     def alphabet(self) -> tuple[str, ...]:
@@ -80,16 +74,12 @@ class Lexicon:
 
     def spell(self, tokens: Symbols, rng: Generator) -> Symbols:
         options = (self.spellings[int(token)] for token in tokens)
-        chosen = (
-            each[int(draw * len(each))] for each, draw in zip(options, rng.random(len(tokens)), strict=True)
-        )
+        chosen = (each[int(draw * len(each))] for each, draw in zip(options, rng.random(len(tokens)), strict=True))
         return tuple(symbol for spelling in chosen for symbol in spelling)
 
     def merged(self, groups: Sequence[Sequence[int]]) -> "Lexicon":
         """One token for each group. A group holds only keywords, or none."""
-        spellings = tuple(
-            tuple(each for token in group for each in self.spellings[token]) for group in groups
-        )
+        spellings = tuple(tuple(each for token in group for each in self.spellings[token]) for group in groups)
         return Lexicon(spellings, frozenset(k for k, group in enumerate(groups) if group[0] in self.keywords))
 
     def code(self, rules: Sequence[Rule]) -> bytes | None:
@@ -108,9 +98,7 @@ class Lexicon:
             return spellings[0] if len(spellings) == 1 else (Nonterminal(f"Token{symbol}"),)
 
         rules = completed(decode(array("i", code), self.alphabet))
-        return [
-            Rule(head, tuple(part for symbol in body for part in written(symbol))) for head, body in rules
-        ] + [
+        return [Rule(head, tuple(part for symbol in body for part in written(symbol))) for head, body in rules] + [
             Rule(Nonterminal(f"Token{token}"), spelling)
             for token, spellings in enumerate(self.spellings)
             if len(spellings) > 1

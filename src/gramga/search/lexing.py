@@ -33,11 +33,7 @@ def recurring_runs(members: Sequence[Symbols]) -> list[Symbols]:
         piece
         for piece, count in counts.items()
         if count
-        >= max(
-            2,
-            KEYWORD_SHARE * len(members),
-            5 - len(piece) + 2.5 * by_length[len(piece)] * 26.0 ** -len(piece),
-        )
+        >= max(2, KEYWORD_SHARE * len(members), 5 - len(piece) + 2.5 * by_length[len(piece)] * 26.0 ** -len(piece))
     ]
 
 
@@ -73,13 +69,7 @@ def guess_lexicon(members: Sequence[Symbols], rng: Generator) -> Lexicon | None:
     if not classes:
         return None
     # Numbers often have no leading zero.
-    firsts = [
-        p[0]
-        for member in members
-        for run in runs(member)
-        for p in pieces(run)
-        if p[0].isdigit() and len(p) > 1
-    ]
+    firsts = [p[0] for member in members for run in runs(member) for p in pieces(run) if p[0].isdigit() and len(p) > 1]
     for found in classes:
         if "0" in found and "0" not in firsts and len(firsts) > 3 * len(found):
             found.remove("0")
@@ -120,13 +110,15 @@ def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexic
     # The first site of each coarse kind comes before the second of any.
     ranks: Counter[Hashable] = Counter()
     order = []
-    for kind, site in sites.items():
-        order.append((ranks[kind[:3]], site))
-        ranks[kind[:3]] += 1
+    for key, site in sites.items():
+        order.append((ranks[key[:3]], site))
+        ranks[key[:3]] += 1
     chosen = [site for _, site in sorted(order)[:PROBED_SITES]]
     classes = defaultdict(list)
     for character in GROUP_OF:
         classes[tuple(ask((*before, character, *after)) for before, after in chosen)].append(character)
+    if not sites and len({symbol for keyword in keywords for symbol in keyword}) <= SMALLEST_CLASS:
+        return Lexicon()  # runs of so few letters are more likely the language itself than its keywords
     return Lexicon.of((found for fits, found in classes.items() if any(fits)), keywords)
 
 
@@ -142,10 +134,7 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
                 len(found) < PROBED_CONTEXTS
                 and (around := (*tokens[max(at - 1, 0) : at + 1], tokens[at + 2])) not in found
             ):
-                found[around] = (
-                    tuple(s for p in parts[:at] for s in p),
-                    tuple(s for p in parts[at + 1 :] for s in p),
-                )
+                found[around] = (tuple(s for p in parts[:at] for s in p), tuple(s for p in parts[at + 1 :] for s in p))
 
     def fits(token: int, other: int) -> bool:
         sites = contexts[other].values()
@@ -155,9 +144,7 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
     for token, spellings in enumerate(lexicon.spellings):
         for group in groups if len(spellings) == 1 and contexts[token] else ():
             leader = group[0]
-            alike = len(lexicon.spellings[leader]) == 1 and (token in lexicon.keywords) == (
-                leader in lexicon.keywords
-            )
+            alike = len(lexicon.spellings[leader]) == 1 and (token in lexicon.keywords) == (leader in lexicon.keywords)
             if alike and contexts[leader] and fits(token, leader) and fits(leader, token):
                 group.append(token)
                 break

@@ -28,9 +28,7 @@ def named(rules: Sequence[Rule]) -> list[Rule]:
     """S, then letters in the order of first mention. Well-known classes have their names, and come last."""
     bodies = {head: sorted(group, key=place) for head, group in bodies_by_head(rules).items()}
     start, *others = reachable(rules[0].head, bodies)
-    members = {
-        head: frozenset(body[0] if len(body) == 1 else None for body in bodies[head]) for head in others
-    }
+    members = {head: frozenset(body[0] if len(body) == 1 else None for body in bodies[head]) for head in others}
     classes = [head for head in others if members[head] in CLASS_NAMES]
     plain = [start, *(head for head in others if head not in classes)]
     fresh = namer([])

@@ -35,9 +35,7 @@ def odd_absences(corpus: Corpus, members: int) -> tuple[Indices, NDArray[np.uint
     if width > LARGEST_CONTEXT_ALPHABET:
         return np.zeros(len(following), np.int64), np.zeros((1, width), np.uint8)
     last = np.roll(following, 1)
-    pairs, contexts = np.unique(
-        np.where(last == end, end, np.roll(last, 1)) * width + last, return_inverse=True
-    )
+    pairs, contexts = np.unique(np.where(last == end, end, np.roll(last, 1)) * width + last, return_inverse=True)
     after_one = np.bincount(last * width + following, minlength=width**2).reshape(width, width)
     after_two = np.bincount(contexts * width + following, minlength=len(pairs) * width).reshape(-1, width)
 
@@ -60,9 +58,7 @@ class Problem:
         self.members, self.non_members = np.arange(members), np.arange(members, labelled)
         self.mutants = np.arange(labelled, len(corpus))
         self.labelled, self.lengths = labelled, corpus.lengths
-        self.empty = self.mutants[
-            self.lengths[self.mutants] == 0
-        ]  # the empty string, unless it is an example
+        self.empty = self.mutants[self.lengths[self.mutants] == 0]  # the empty string, unless it is an example
         self.by_length = np.argsort(self.lengths, kind="stable")
         self.contexts, self.unseen = odd_absences(corpus, members)
 
@@ -79,9 +75,7 @@ class Problem:
         order = sorted(rng.permutation(len(members)).tolist(), key=lambda index: len(members[index]))
         parents = [members[index] for index in rng.integers(len(members), size=2 * MUTANTS).tolist()]
         known = {*members, *non_members}
-        soft = [
-            string for string in dict.fromkeys([(), *mutants(parents, alphabet, rng)]) if string not in known
-        ]
+        soft = [string for string in dict.fromkeys([(), *mutants(parents, alphabet, rng)]) if string not in known]
         packer = Packer(False)
         packer.add(alphabet)  # this fixes the numbers of the symbols
         packer.finish()

@@ -17,7 +17,7 @@ from gramga._core.search.census import length_probabilities
 from gramga._core.search.spans import LONGEST_SPAN
 from gramga._core.sources import GrammarList, Packed
 from gramga.analysis.facts import shortest_derivations
-from gramga.rules import Rule, decode
+from gramga.rules import Rule, Symbol, decode
 from gramga.search.problem import Problem
 
 BIT_PRICE = 0.065
@@ -59,12 +59,10 @@ def misjudged(code: bytes, problem: Problem) -> NDArray[np.bool_]:
     source = GrammarList([packed(code, problem)], problem.corpus.alphabet)
     batch.run(source, 0, 1, problem.corpus, problem.by_length, accepted=wrong)
     wrong[0, : len(problem.members)] ^= 1
-    return wrong[0].view(np.bool_)
+    return wrong.ravel().view(np.bool_)
 
 
-def derivation_bits(
-    code: bytes, problem: Problem, chosen: NDArray[np.int64], weights: NDArray[np.float64]
-) -> float:
+def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], weights: NDArray[np.float64]) -> float:
     """The bits for one derivation of each member, given its length, with rule probabilities fitted to them.
 
     Lengths are given because people choose them freely: a sample with no long strings says nothing of the
@@ -77,7 +75,7 @@ def derivation_bits(
     uses, empty = tally[ends], tally[len(numbers) :]
     if empty.any():
         rules = decode(numbers.tolist(), problem.corpus.alphabet)
-        number_of = {rule.head: head for rule, head in zip(rules, heads, strict=True)}
+        number_of: dict[Symbol, int] = {rule.head: head for rule, head in zip(rules, heads, strict=True)}
         for name, (length, body) in reversed(shortest_derivations(rules).items()):
             if not length:
                 uses[rules.index(Rule(name, body))] += empty[number_of[name]]
@@ -87,9 +85,7 @@ def derivation_bits(
     nats = sum(map(math.lgamma, totals)) - sum(map(math.lgamma, priors))
     nats -= sum(map(math.lgamma, uses + 0.5)) - len(uses) * math.lgamma(0.5)
     lengths = np.minimum(problem.lengths[chosen], LONGEST_SPAN)
-    chances = length_probabilities(
-        code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0)
-    )
+    chances = length_probabilities(code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0))
     return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
 
 
@@ -120,6 +116,4 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
         + EMPTY_STRING_PRICE * wrong[problem.empty].sum()
     )
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
-    return Ruling(
-        float(score) + error_cost(problem, wrong, tolerance), errors, size, float(accepted_mutants), code
-    )
+    return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, float(accepted_mutants), code)

@@ -81,19 +81,13 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     def island(saved: dict[str, Any]) -> Island:
         if saved["chosen"].min() < 0:
             raise ValueError("not a working set")
-        codes = {"grammars": list(map(code, saved["grammars"])), "leader": code(saved["leader"])}
+        codes: dict[str, Any] = {"grammars": list(map(code, saved["grammars"])), "leader": code(saved["leader"])}
         return Island(**(saved | codes | {"style": Style(**saved["style"])}))
 
     champion = Ruling(**(state["champion"] | {"code": code(state["champion"]["code"])}))
     islands = list(map(island, state["islands"]))
     learner.search = Archipelago(
-        problem,
-        learner.tolerance(problem),
-        learner.start_code(),
-        champion,
-        islands,
-        state["work"],
-        state["improved"],
+        problem, learner.tolerance(problem), learner.start_code(), champion, islands, state["work"], state["improved"]
     )
 
 
@@ -101,9 +95,7 @@ def restore(learner: Learner, path: PathLike, seed: int | None) -> dict[Symbols,
     """Bring a new learner to the saved point, and return the teacher's saved answers."""
     with checkpoints.opened(path, KIND) as state:
         if state["digest"] != digest(learner) or seed not in (None, state["seed"]):
-            raise InputError(
-                "this checkpoint is of other examples or settings; name another file, or delete it"
-            )
+            raise InputError("this checkpoint is of other examples or settings; name another file, or delete it")
         for name in (*COUNTERS, "seed"):
             setattr(learner, name, type(getattr(learner, name))(state[name]))
         if "search" in state:

@@ -6,7 +6,7 @@ A blind split must guess the rules and the uses at once. This one asks the recog
 from libc.stdint cimport int16_t
 
 from gramga._core.rng cimport below, coin
-from gramga._core.search.candidate cimport Candidate, Rule, add_rule, drop_rule, new_name, put, same_symbols
+from gramga._core.search.candidate cimport Candidate, Rule, add_rule, new_name, same_symbols
 from gramga._core.search.edit cimport FAILS, NARROWS, Piece, any_use
 
 

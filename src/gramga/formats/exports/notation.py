@@ -56,7 +56,8 @@ def character_class(characters: Iterable[str]) -> CharacterClass:
 def with_keywords(body: Body) -> list[Element]:
     """Each run of terminals as one."""
     elements: list[Element] = []
-    for is_text, run in groupby(body, lambda symbol: isinstance(symbol, str)):
+    for is_text, group in groupby(body, lambda symbol: isinstance(symbol, str)):
+        run = list(group)
         elements += ["".join(map(str, run))] if is_text else run
     return elements
 

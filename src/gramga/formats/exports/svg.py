@@ -25,9 +25,7 @@ def shown(text: str) -> str:
 def box(element: Element) -> object:
     if isinstance(element, Nonterminal):
         return railroad.NonTerminal(element.name)
-    return railroad.Terminal(
-        element.written(shown) if isinstance(element, CharacterClass) else shown(element)
-    )
+    return railroad.Terminal(element.written(shown) if isinstance(element, CharacterClass) else shown(element))
 
 
 def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:

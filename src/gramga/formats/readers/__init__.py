@@ -24,9 +24,7 @@ from gramga.rules import SymbolKind, symbol_kind
 class Format(NamedTuple):
     read: Callable[[Source], Iterator[Row]]
     looks_like: Callable[[Source], bool] | None = None
-    exact: bool = (
-        False  # a text is given exactly: its white space is meant, and parts words only if that is clear
-    )
+    exact: bool = False  # a text is given exactly: its white space is meant, and parts words only if that is clear
 
 
 # A file's format is the first that it looks like.
@@ -92,9 +90,7 @@ def open_source(path: PathLike, format: str | None, columns: Columns) -> Opened:
         return Opened(source.name, chosen.read(source), chosen.exact)
     if b"\0" in source.data:
         line = source.data.count(b"\n", 0, source.data.index(b"\0")) + 1
-        raise source.error(
-            line, "a NUL byte suggests that this is not UTF-8 text; save it so, or set --format"
-        )
+        raise source.error(line, "a NUL byte suggests that this is not UTF-8 text; save it so, or set --format")
     for name, (read, looks_like, exact) in FORMATS.items():
         if looks_like and looks_like(source):
             return Opened(source.name, with_hint(read(source), name), exact)
@@ -119,17 +115,14 @@ def read_examples(
     sources = [open_source(each, format, columns) for each in (path, negative) if each is not None]
     places = Places([source.name for source in sources], bytearray(), array("i"))
     previews = [list(islice(source.rows, PREVIEW_LINES)) for source in sources]
-    sampled = [
-        (k, line, text) for k, rows in enumerate(previews) for line, _, text in rows if isinstance(text, str)
-    ]
+    sampled = [(k, line, text) for k, rows in enumerate(previews) for line, _, text in rows if isinstance(text, str)]
     spaced = [(k, line) for k, line, text in sampled if len(text.split()) > 1]
     split = symbol_kind(symbols) if symbols else guess_symbols([text for _, _, text in sampled])
     if split is None and all(source.exact for source in sources):
         split = "characters"
     if split is None:
         raise InputError(
-            f"{places.describe(*spaced[0])}: spaces may part words or be characters; "
-            "set --symbols words or characters"
+            f"{places.describe(*spaced[0])}: spaces may part words or be characters; set --symbols words or characters"
         )
 
     packer, labels = Packer(split == "words"), bytearray()

@@ -17,8 +17,7 @@ def is_flare(folder: Path) -> bool:
 
 def read_flare(folder: Path) -> Iterator[Row]:
     strings, labels = (
-        Source(str(folder / name), read_utf8(folder / name), Columns())
-        for name in (FLARE_STRINGS, FLARE_LABELS)
+        Source(str(folder / name), read_utf8(folder / name), Columns()) for name in (FLARE_STRINGS, FLARE_LABELS)
     )
     for number, (line, labelled) in enumerate(zip_longest(strings.lines(), labels.filled_lines()), 1):
         if line is None:

@@ -17,22 +17,7 @@ Row = tuple[int, bool | None, str | tuple[str, ...]]
 
 LABELS = {
     **dict.fromkeys(
-        [
-            "1",
-            "1.0",
-            "+1",
-            "+",
-            "true",
-            "t",
-            "yes",
-            "y",
-            "pos",
-            "positive",
-            "accept",
-            "accepted",
-            "valid",
-            "member",
-        ],
+        ["1", "1.0", "+1", "+", "true", "t", "yes", "y", "pos", "positive", "accept", "accepted", "valid", "member"],
         True,
     ),
     **dict.fromkeys(

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gramga import limits
 from gramga.formats.readers.source import LABEL_NAMES, LABELS, PREVIEW_LINES, TEXT_NAMES, Row, Source, mostly
@@ -21,19 +21,17 @@ class Layout(NamedTuple):
     width: int
     text: int
     label: int | None
-    count: int | None
+    repeats: int | None
 
 
 def rows_of(source: Source, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with its first line."""
     plain = delimiter == "\t" and not SPREADSHEET_QUOTING.search(source.data)
-    quoting = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
     csv.field_size_limit(max(csv.field_size_limit(), len(source.data)))
     # A strict reader would refuse the spaces after a closing quote at the end of a line.
     lines = (re.sub(r'" +(?=[\r\n]*$)', '"', line) if '" ' in line else line for line in source.lines())
-    reader = csv.reader(
-        source.lines() if plain else lines, delimiter=delimiter, quoting=quoting, strict=strict
-    )
+    reader = csv.reader(source.lines() if plain else lines, delimiter=delimiter, quoting=quoting, strict=strict)
     line = 1
     try:
         for row in reader:
@@ -60,9 +58,7 @@ def names_of(row: list[str]) -> list[str]:
 def header_place(source: Source, rows: list[tuple[int, list[str]]]) -> int | None:
     wanted = {name.lower() for name in source.columns if name} or {*TEXT_NAMES, "label"}
     for place, (_, row) in enumerate(rows[:TITLE_ROWS]):
-        if wanted.intersection(names_of(row)) and not any(
-            is_label(cell) for cell in row if cell[:1].isdigit()
-        ):
+        if wanted.intersection(names_of(row)) and not any(is_label(cell) for cell in row if cell[:1].isdigit()):
             return place
     return None
 
@@ -93,9 +89,7 @@ def layout_of(source: Source, rows: list[tuple[int, list[str]]]) -> Layout:
             return names.index(choice.lower())
         found = [k for k in range(width) if names[k] in usual] or likely
         if len(found) > 1:
-            raise source.error(
-                line, f"several columns may hold the {option}; name one with --{option}-column"
-            )
+            raise source.error(line, f"several columns may hold the {option}; name one with --{option}-column")
         return found[0] if found else None
 
     free = [k for k in range(width) if any(cells[k]) and (place is None or names[k] not in INDEX_NAMES)]
@@ -152,7 +146,5 @@ def looks_like_table(source: Source) -> bool:
     if not any(mostly([len(row) == 2 and is_label(row[side]) for _, row in rows]) for side in (0, 1)):
         return False
     if delimiter != "\t":
-        raise source.error(
-            rows[0][0], "this may be a table with labels or plain text; set --format csv or lines"
-        )
+        raise source.error(rows[0][0], "this may be a table with labels or plain text; set --format csv or lines")
     return True

@@ -45,8 +45,7 @@ def read_record(source: Source, number: int, record: dict[str, Any]) -> tuple[bo
     labels = key_of(record, source.columns.label, LABEL_NAMES)
     if len(texts) != 1:
         raise source.error(
-            number,
-            "name the key of the text with --text-column, or set --format lines if the JSON is the example",
+            number, "name the key of the text with --text-column, or set --format lines if the JSON is the example"
         )
     unclaimed = not labels and (source.columns.label or any(isinstance(v, bool) for v in record.values()))
     if len(labels) > 1 or unclaimed:
@@ -69,8 +68,7 @@ def read_json_lines(source: Source) -> Iterator[Row]:
             value = tuple(value)
         elif not isinstance(value, str):
             raise source.error(
-                number,
-                "expected a string or a list of strings; set --format lines if the JSON is the example",
+                number, "expected a string or a list of strings; set --format lines if the JSON is the example"
             )
         yield number, label, value
 

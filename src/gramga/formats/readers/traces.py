@@ -107,7 +107,5 @@ def looks_like_stamina(source: Source) -> bool:
         return False
     for number, line in islice(source.filled_lines(), len(rows)):
         if {"+", "-"} & set(line.split()[1:]):
-            raise source.error(
-                number, "the first sign may be a label or a symbol; set --format stamina or lines"
-            )
+            raise source.error(number, "the first sign may be a label or a symbol; set --format stamina or lines")
     return True
