@@ -1,8 +1,13 @@
+from collections.abc import Callable
 from threading import Event
+from typing import Any, TypeVar
 
-MAX_TABLE_BYTES: int
+T = TypeVar("T")
+
 CHECKED: bool
 
 class Cancelled(BaseException): ...
+class TimeUp(Exception): ...
 
+def within_seconds(seconds: float, function: Callable[..., T], *arguments: Any) -> T: ...
 def stop_when(event: Event) -> None: ...

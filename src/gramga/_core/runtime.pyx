@@ -6,18 +6,31 @@ from libc.stdlib cimport abort, calloc, free
 from libc.string cimport memcpy
 
 import threading
+import time
 
 from gramga.errors import LimitError
 
 cdef size_t TABLE_LIMIT = 1ULL << 31
 cdef object thread_state = threading.local()
 
-MAX_TABLE_BYTES = TABLE_LIMIT
 CHECKED = bool(GRAMGA_CHECKED)
 
 
 class Cancelled(BaseException):
     """Unwinds a worker thread whose caller has given up."""
+
+
+class TimeUp(Exception):
+    """A kernel ran past the end of `within_seconds`."""
+
+
+def within_seconds(double seconds, function, *arguments):
+    """Call the function, and have its kernels raise `TimeUp` once that much time has passed."""
+    thread_state.deadline = time.monotonic() + seconds
+    try:
+        return function(*arguments)
+    finally:
+        thread_state.deadline = None
 
 
 def stop_when(event):
@@ -26,12 +39,15 @@ def stop_when(event):
 
 
 cdef int poll() except -1 nogil:
-    """Raise if the user pressed Ctrl-C or this thread was cancelled."""
+    """Raise if the user pressed Ctrl-C, or this thread was cancelled or is out of time."""
     with gil:
         PyErr_CheckSignals()
         stop = getattr(thread_state, "stop", None)
         if stop is not None and stop.is_set():
             raise Cancelled
+        deadline = getattr(thread_state, "deadline", None)
+        if deadline is not None and time.monotonic() > deadline:
+            raise TimeUp
     return 0
 
 

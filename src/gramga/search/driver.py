@@ -2,15 +2,18 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
+from gramga._core.runtime import TimeUp, within_seconds
 from gramga.errors import TeacherError
 from gramga.files import PathLike
 from gramga.parallel import threads
 from gramga.results import Progress
-from gramga.search.archipelago import ISLANDS, Mapper
+from gramga.search.archipelago import ISLANDS
+from gramga.search.island import Report
 from gramga.search.learner import Learner
 from gramga.search.lexicon import Symbols
 from gramga.teachers import Oracle
@@ -39,11 +42,18 @@ class Driver:
             raise NoMoreQuestions
         return self.oracle.ask(string)
 
-    def step(self, mapper: Mapper) -> bool:
+    def step(self, executor: "Executor | None") -> bool:
+        def mapper(job: Callable[..., Report], *columns: Iterable[object]) -> Iterable[Report]:
+            if executor:
+                return executor.map(partial(within_seconds, self.deadline - time.monotonic(), job), *columns)
+            return within_seconds(self.deadline - time.monotonic(), list, map(job, *columns))
+
         try:
             return self.learner.advance(mapper, self.ask if self.oracle else None)
         except NoMoreQuestions:
             self.oracle = None
+        except TimeUp:
+            pass
         except TeacherError as error:
             self.oracle, self.failure = None, error
             self.deadline = min(self.deadline, time.monotonic() + GRACE)
@@ -69,7 +79,7 @@ class Driver:
             if executor is None and workers > 1:
                 executor = stack.enter_context(threads(min(workers, ISLANDS)))
             saved = time.monotonic()
-            while self.step(executor.map if executor else map):
+            while self.step(executor):
                 if search := self.learner.search:
                     if report:
                         report(Progress(search.champion.errors, search.champion.size, self.learner.evaluations))

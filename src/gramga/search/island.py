@@ -2,7 +2,7 @@
 
 import math
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from gramga._core.search.chain import Chain
 from gramga._core.search.trial import COUNTED_LENGTH, Trial, shared_prefixes
 from gramga.search.problem import Indices, Problem, short_and_spread
-from gramga.search.referee import EMPTY_STRING_PRICE, Ruling, Tolerance, misjudged, rule_on
+from gramga.search.referee import Ruling, Tolerance, misjudged, rule_on
 from gramga.seeds import stream_seed
 
 TEMPERATURES = (0.5, 1.3)
 RATES = (0.15, 0.08, 0.08)  # of repair, grafting and tightening among the edits
 CHAIN_WORK = 1_000_000  # about 3 ms
 STRAGGLER = 10  # a warm individual this many temperatures behind starts again from the cold one
-WORKING_MEMBERS, WORKING_NON_MEMBERS, WORKING_MUTANTS = 256, 512, 255
+WORKING_MEMBERS, WORKING_NON_MEMBERS, WORKING_MUTANTS = 256, 512, 256
 USUAL_LENGTH = 40  # longer examples join the working set only if they are misjudged, or there are no others
 SWAPPED = 8  # misjudged examples of each label that may join at a time
 FORGETTING = 0.95
@@ -27,7 +27,13 @@ FOCUS = 24  # misjudged examples that can gain full weight at once; more must sh
 DEAREST_LITERAL = 0.6  # for a symbol of a rejected member: below 1, or learning it by heart would pay
 HOPELESS = 0.12  # the referee skips a grammar with this share of errors more than twice the champion's
 
-local = threading.local()
+
+class Workspace(threading.local):
+    def __init__(self) -> None:
+        self.chain = Chain()
+
+
+workspace = Workspace()
 
 
 class Style(NamedTuple):
@@ -74,7 +80,7 @@ def settle(problem: Problem, style: Style, grammars: list[bytes], rng: Generator
     parts = [usual(problem.members, WORKING_MEMBERS), usual(problem.non_members, WORKING_NON_MEMBERS)]
     if style.mutant:
         parts.append(rng.permutation(usual(problem.mutants, len(problem.mutants)))[:WORKING_MUTANTS])
-    chosen = np.unique(np.concatenate([*parts, problem.empty]))
+    chosen = np.sort(np.concatenate(parts))
     return Island(style, grammars, chosen, np.ones(len(problem.corpus)), grammars[0], problem.labelled)
 
 
@@ -93,7 +99,6 @@ class Course:
         self.literal *= min(1, DEAREST_LITERAL * (lengths + 1).sum() / max(self.literal.sum(), 1))
         kinds = np.searchsorted([len(problem.members), problem.labelled], self.chosen, "right")
         self.penalties = np.array([style.miss, style.false_accept, style.mutant])[kinds]
-        self.penalties[np.isin(self.chosen, problem.empty)] = EMPTY_STRING_PRICE
 
     def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]
@@ -121,9 +126,8 @@ def evolve(
     problem: Problem, tolerance: Tolerance, island: Island, donors: list[bytes], epochs: int, errors: int, seed: int
 ) -> Report:
     """One round of an island: a function of its arguments alone. `errors` are the champion's."""
-    chain: Chain = vars(local).get("chain") or vars(local).setdefault("chain", Chain())
-    rng = np.random.default_rng(seed)
-    island = Island(**vars(island))
+    chain, rng = workspace.chain, np.random.default_rng(seed)
+    island = replace(island)
     course, evaluations = Course(problem, island), 0
     best, wrong, entries = b"", np.empty(0, np.bool_), {}
     for epoch in range(epochs):

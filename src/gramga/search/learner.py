@@ -3,7 +3,8 @@ the examples and the teacher, and searches on with whatever that got wrong."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -27,6 +28,7 @@ from gramga.search.problem import Indices, Problem, short_and_spread
 from gramga.search.referee import Tolerance
 
 SAMPLE = 1536  # of each label
+LONGEST_SEARCHED = 2 * LONGEST_SPAN  # longer examples are only checked at the end
 CORRECTIONS = 128  # misjudged examples that may join the sample at a time
 FEW_EXAMPLES = 40  # with fewer, nothing can show that a label is wrong
 LEXED_MEMBERS = 500
@@ -60,6 +62,13 @@ class Learner:
 
     def advance(self, mapper: Mapper, ask: Ask | None) -> bool:
         """Take one step, or return False if there is nothing left to do. An exception leaves no trace."""
+        changing = ("sampled", "members", "non_members", "search")
+        following = replace(self, **{name: copy(getattr(self, name)) for name in changing})
+        going_on = following.step(mapper, ask)
+        vars(self).update(vars(following))
+        return going_on
+
+    def step(self, mapper: Mapper, ask: Ask | None) -> bool:
         rng = np.random.default_rng([self.seed, self.steps])
         asking = ask if self.calm < CALM_INQUIRIES else None
         if self.search is None:
@@ -176,8 +185,9 @@ class Learner:
     def pose(self, leader: bytes | None, rng: Generator) -> None:
         """Start a search on the examples so far."""
         assert self.lexicon is not None
-        non_members = [string for string in self.non_members if string not in self.members]
-        problem = Problem.of(list(self.members), list(self.members.values()), non_members, self.lexicon.alphabet, rng)
+        members = {string: repeats for string, repeats in self.members.items() if len(string) <= LONGEST_SEARCHED}
+        non_members = [s for s in self.non_members if len(s) <= LONGEST_SEARCHED and s not in members]
+        problem = Problem.of(list(members), list(members.values()), non_members, self.lexicon.alphabet, rng)
         self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
 
     def start_code(self) -> bytes | None:

@@ -58,7 +58,6 @@ class Problem:
         self.members, self.non_members = np.arange(members), np.arange(members, labelled)
         self.mutants = np.arange(labelled, len(corpus))
         self.labelled, self.lengths = labelled, corpus.lengths
-        self.empty = self.mutants[self.lengths[self.mutants] == 0]  # the empty string, unless it is an example
         self.by_length = np.argsort(self.lengths, kind="stable")
         self.contexts, self.unseen = odd_absences(corpus, members)
 
@@ -75,7 +74,7 @@ class Problem:
         order = sorted(rng.permutation(len(members)).tolist(), key=lambda index: len(members[index]))
         parents = [members[index] for index in rng.integers(len(members), size=2 * MUTANTS).tolist()]
         known = {*members, *non_members}
-        soft = [string for string in dict.fromkeys([(), *mutants(parents, alphabet, rng)]) if string not in known]
+        soft = [string for string in dict.fromkeys(mutants(parents, alphabet, rng)) if string not in known]
         packer = Packer(False)
         packer.add(alphabet)  # this fixes the numbers of the symbols
         packer.finish()

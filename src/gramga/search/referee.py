@@ -15,17 +15,17 @@ from gramga._core.derivation import rule_uses
 from gramga._core.dotted import END_OF_RULE
 from gramga._core.search.census import length_probabilities
 from gramga._core.search.spans import LONGEST_SPAN
+from gramga._core.search.trial import SHORTNESS_PRICE
 from gramga._core.sources import GrammarList, Packed
 from gramga.analysis.facts import shortest_derivations
-from gramga.rules import Rule, Symbol, decode
+from gramga.rules import Rule, Symbol, decode, default_name
 from gramga.search.problem import Problem
 
 BIT_PRICE = 0.065
 MUTANT_PRICE = 0.45  # for each member, if every mutant is accepted
-EMPTY_STRING_PRICE = 5  # for accepting it when it is no example
 # Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
-USUAL_SAMPLE, DISCOUNT = 256, 0.3
-DERIVED_MEMBERS = 1024
+USUAL_SAMPLE, DISCOUNT = 256, 0.4
+DERIVED_MEMBERS, DERIVATION_WORK = 1024, 50_000_000  # an ambiguous parse takes the cube of its length
 REPEAT_WEIGHT = 0.5  # a member that occurs n times counts as n to this power
 MOST_NOISE = 0.25
 FORBIDDEN = 1e6
@@ -89,6 +89,12 @@ def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], we
     return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
 
 
+def has_shorter_strings(code: bytes, problem: Problem) -> bool:
+    """Than any member."""
+    rules = decode(np.frombuffer(code, np.int32).tolist(), problem.corpus.alphabet)
+    return bool(shortest_derivations(rules)[default_name(0)].length < problem.lengths[0])
+
+
 def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance) -> float:
     missed = problem.lengths[problem.members][wrong[problem.members]]
     errors = np.count_nonzero(wrong[: problem.labelled])
@@ -100,6 +106,7 @@ def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance)
 
 def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance) -> Ruling:
     chosen = problem.members[:: -(-len(problem.members) // DERIVED_MEMBERS)]
+    chosen = chosen[np.cumsum(problem.lengths[chosen] ** 3) <= DERIVATION_WORK]
     weights, missed = problem.repeats[chosen] ** REPEAT_WEIGHT, wrong[chosen]
     steps = weights * (problem.lengths[chosen] + 1)
     bits = derivation_bits(code, problem, chosen[~missed], weights[~missed])
@@ -110,10 +117,7 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
     accepted_mutants = wrong[problem.mutants].sum() / max(len(problem.mutants), 1)
     evidence = BIT_PRICE * bits + MUTANT_PRICE * accepted_mutants * weights.sum()
     size = int(np.count_nonzero(np.frombuffer(code, np.int32) != END_OF_RULE))
-    score = (
-        size
-        + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT
-        + EMPTY_STRING_PRICE * wrong[problem.empty].sum()
-    )
+    score = size + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT
+    score += SHORTNESS_PRICE * has_shorter_strings(code, problem)
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
     return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, float(accepted_mutants), code)

@@ -34,7 +34,7 @@ cdef class Trial:
     cdef Buffer mask_buffer
     cdef Panel[MAX_BLOCKS] panels
     cdef double[::1] prices
-    cdef int member_blocks, block_count, length, terminals
+    cdef int member_blocks, block_count, length, shortest, terminals
     cdef double choice_price, unseen_price, spread_price
     cdef const int16_t* symbols     # the corpus, as a candidate's terminals
     cdef const int64_t* offsets

@@ -4,6 +4,7 @@ from numpy.typing import NDArray
 from gramga.corpus import Corpus
 
 COUNTED_LENGTH: int
+SHORTNESS_PRICE: int
 
 def shared_prefixes(corpus: Corpus, chosen: NDArray[np.int64]) -> NDArray[np.int64]: ...
 

@@ -20,10 +20,12 @@ from gramga._core.search.spans cimport MAX_SPAN
 
 import numpy as np
 
-COUNTED_LENGTH = CENSUS_LENGTH
 
 cdef enum:
+    TOO_SHORT = 4       # the price of having strings shorter than any member: people list short ones first
     FIRST_BLOCK = 32    # the shortest members have a block of their own, which refuses most grammars cheaply
+
+COUNTED_LENGTH, SHORTNESS_PRICE = CENSUS_LENGTH, TOO_SHORT
 
 # An edit is given up once it looks hopeless. These say how much it might still gain from what is unparsed.
 cdef double SPARE_LOSSES = 2
@@ -62,6 +64,7 @@ cdef class Trial:
 
     Member k pays for its choices after its first `shared[k]` symbols. `contexts` has a row of `unseen` for
     each symbol and each end in the corpus; a row has a column for each terminal and one for the end.
+    The corpus starts with its shortest member.
     """
 
     def __init__(
@@ -86,6 +89,7 @@ cdef class Trial:
         self.arrays, self.blocks, self.prices = (symbols, offsets, chosen), [], np.ones(count)
         self.symbols, self.offsets = &symbols[0], &offsets[0]
         self.terminals, self.length = len(corpus.alphabet), corpus.lengths[np.asarray(chosen)].max()
+        self.shortest = corpus.lengths[0]
         cdef size_t columns = self.length + 1, width = self.terminals + 1
         cdef lanes* masks = <lanes*>reserve(
             &self.mask_buffer, (members // LANES + 2) * columns * (width + 2) * sizeof(lanes)
@@ -233,8 +237,13 @@ cdef class Trial:
         for length in range(1, longest + 1):
             if verdict.accepted[length]:
                 bits += verdict.accepted[length] * min(log2(max(counts[length], 1)), length * symbol_bits)
-        verdict.total += self.spread_price * bits - verdict.spread
-        verdict.spread = self.spread_price * bits
+        cdef double spread = self.spread_price * bits
+        for length in range(min(self.shortest, longest)):
+            if counts[length]:
+                spread += TOO_SHORT
+                break
+        verdict.total += spread - verdict.spread
+        verdict.spread = spread
         return 0
 
     cdef Py_ssize_t missed_member(self, const Verdict* verdict, Rng* rng) noexcept nogil:

@@ -1,0 +1,133 @@
+"""Each feature at one size and at ten times that, and its peer where it has one."""
+
+import json
+import random
+import subprocess
+import sys
+
+import lark
+import nltk
+import pytest
+from nltk.parse.generate import generate
+
+import gramga
+from gramga import GeneticAlgorithm, Grammar
+from gramga.experiments import choubey_tasks, loads
+from gramga.formats.exports import FORMATS
+from gramga.genetic.encodings import ENCODINGS
+from gramga.genetic.methods import CHOUBEY
+from gramga.genetic.presets import Preset
+
+JSON = Grammar.from_text(loads.JSON)
+EXAMPLES = loads.search_examples(random.Random(1))
+WRITERS = {
+    "abbadingo": lambda text: f"1 {len(text)} {' '.join(text)}\n",
+    "stamina": lambda text: f"+ {' '.join(text)}\n",
+    "tsv": lambda text: f"{text}\tTRUE\n",
+    "jsonl": lambda text: f'"{text}"\n',
+    "fasta": lambda text: f">x\n{text}\n",
+    "lines": lambda text: f"{text}\n",
+}
+
+
+def large_grammar(heads):
+    rng = random.Random(1)
+    lines = (f"N{k} -> N{k} 'x' | '(' N{(k + 1) % heads} N{rng.randrange(heads)} | '{k % 10}'" for k in range(heads))
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    "code", ["import numpy", "import gramga", "from gramga import Grammar", "from gramga import learn"]
+)
+def test_import(timed, code):
+    assert timed("import", lambda: subprocess.run([sys.executable, "-c", code]), rounds=10).returncode == 0
+
+
+@pytest.mark.parametrize("count", [100_000, 1_000_000])
+@pytest.mark.parametrize("format", WRITERS)
+def test_read(timed, tmp_path, format, count):
+    path = tmp_path / f"examples.{format}"
+    path.write_text("".join(WRITERS[format](EXAMPLES.text(index)) for index in range(200)) * (count // 200))
+    assert len(timed("read_examples", lambda: gramga.read_examples(path), rounds=1)) == count
+
+
+@pytest.mark.parametrize("heads", [1000, 10_000])
+@pytest.mark.parametrize("read", [Grammar.from_text, nltk.CFG.fromstring], ids=["gramga", "nltk"])
+def test_from_text(timed, read, heads):
+    text = large_grammar(heads)
+    assert timed("from_text", lambda: read(text), rounds=2)
+
+
+@pytest.mark.parametrize("heads", [1000, 10_000])
+@pytest.mark.parametrize("to", ["simplify", *FORMATS])
+def test_rewrite(timed, to, heads):
+    grammar = Grammar.from_text(large_grammar(heads))
+    assert timed("simplify and export", grammar.simplify if to == "simplify" else lambda: grammar.export(to), rounds=1)
+
+
+def test_accepts(timed):
+    texts = JSON.sample(10_000, seed=1, min_length=11, max_length=13)
+    assert timed("10,000 calls of accepts", lambda: all(map(JSON.accepts, texts)))
+
+
+@pytest.mark.parametrize("alphabet", [2, 5000])
+@pytest.mark.parametrize("count", [10_000, 100_000])
+def test_recognize(timed, alphabet, count):
+    grammar = Grammar.from_text("S -> W S | W\nW -> " + " | ".join(f"'w{k}'" for k in range(alphabet)))
+    texts = grammar.sample(count, seed=1, max_length=24)
+    assert timed("recognize, one grammar", lambda: gramga.recognize(grammar, texts), rounds=2).accepted.all()
+
+
+@pytest.mark.parametrize("name", ["gramga", "fuzzingbook"])
+def test_sample(timed, name):
+    if name == "gramga":
+        texts = timed("500 samples", lambda: JSON.sample(500, seed=1))
+    else:
+        fuzzer = pytest.importorskip("fuzzingbook.GrammarFuzzer").GrammarFuzzer(json.loads(JSON.export("fuzzingbook")))
+        texts = timed("500 samples", lambda: [fuzzer.fuzz() for _ in range(500)], rounds=2)
+    assert all(map(JSON.accepts, texts))
+
+
+@pytest.mark.parametrize("count", [10_000, 100_000])
+@pytest.mark.parametrize("name", ["gramga", "nltk"])
+def test_enumerate(timed, name, count):
+    loaded = nltk.CFG.fromstring(JSON.export("nltk"))
+    call = (lambda: JSON.shortest(count)) if name == "gramga" else lambda: list(generate(loaded, depth=7, n=count))
+    assert len(timed("enumerate", call, rounds=1)) == count
+
+
+@pytest.mark.parametrize("length", [10_000, 100_000])
+@pytest.mark.parametrize("name", ["gramga", "lark-lalr"])
+def test_parse(timed, name, length):
+    parser = JSON if name == "gramga" else lark.Lark(JSON.export("lark"), parser="lalr")
+    text = loads.json_text(length, random.Random(1))
+    assert timed("parse to a tree", lambda: parser.parse(text), rounds=2).children
+
+
+@pytest.mark.parametrize("length", [15, 19])
+def test_compare(timed, length):
+    assert timed("compare", lambda: JSON.compare(JSON.simplify(), max_length=length), rounds=1) is None
+
+
+@pytest.mark.parametrize("size", [10_000, 100_000])
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_population(timed, name, size):
+    encoding = ENCODINGS[name]("ab", 3, 8, 3)
+    population = encoding.random(size, seed=1)
+    assert timed(
+        "evaluate a population", lambda: gramga.evaluate(population, EXAMPLES, encoding=encoding), rounds=1
+    ).any()
+
+
+@pytest.mark.parametrize("method", CHOUBEY)
+def test_generation(timed, method):
+    ga = Preset.named(method, population=100_000).build(choubey_tasks()[1].train, None, 1)
+    timed("a generation of 100,000", ga.step, rounds=3)
+    assert ga.generation > 0
+
+
+@pytest.mark.parametrize("size", [10_000, 100_000])
+def test_checkpoint(timed, tmp_path, size):
+    ga = GeneticAlgorithm(EXAMPLES, gramga.IntervalEncoding("ab", 3, 8, 3), size, seed=1)
+    timed("save a checkpoint", lambda: ga.save(tmp_path / "run"))
+    assert GeneticAlgorithm.load(tmp_path / "run").best == ga.best
