@@ -60,6 +60,12 @@ def test_a_new_process_resumes(tmp_path, write, method):
     assert run("--checkpoint", tmp_path / "run") == run()
 
 
+def test_time_running_out_in_the_first_questions_is_resumed_too(tmp_path):
+    learn(EXAMPLES, seed=3, teacher=DYCK, checkpoint=tmp_path / "run", time_limit=0)
+    resumed, whole = (learn(EXAMPLES, seed=3, teacher=DYCK, checkpoint=path) for path in (tmp_path / "run", None))
+    assert (resumed.evaluations, resumed.queries) == (whole.evaluations, whole.queries)
+
+
 def test_a_checkpoint_of_something_else_is_refused_and_kept(tmp_path):
     path = tmp_path / "run"
     learn(EXAMPLES, seed=1, time_limit=0, checkpoint=path)

@@ -101,6 +101,10 @@ def test_a_few_examples_are_all_believed(positive):
     assert all(map(Grammar.from_text(str(grammar)).accepts, positive))
 
 
+def test_a_grammar_has_no_strings_shorter_than_its_members_without_cause():
+    assert str(learn(["a" * n + "b" * n for n in range(1, 9)], seed=1).grammar) == "S -> 'a' 'b' | 'a' S 'b'"
+
+
 def test_conflicts_are_set_aside():
     result = learn(["ab", "b", "aabb"], ["a", "b"], seed=1, time_limit=0.1)
     assert result.conflicts == (("b", "positive[1]", "negative[1]"),)

@@ -51,6 +51,67 @@ def take_census(examples: Examples) -> Census:
     return Census(distinct, repeats, np.flatnonzero(repeats[firsts]), conflicts)
 
 
+class Controls(NamedTuple):
+    """The options that every method takes."""
+
+    asked_seed: int | None  # a checkpoint of another seed is refused only if one was asked for
+    seed: int
+    deadline: float
+    workers: int
+    teacher: Teacher | None
+    checkpoint: PathLike | None
+    progress: Callable[[Progress], object] | None
+
+
+class Outcome(NamedTuple):
+    grammar: Grammar
+    stop_reason: str
+    seed: int
+    evaluations: int
+    queries: int
+    failure: TeacherError | None
+
+
+def by_default(
+    examples: Examples,
+    census: Census,
+    controls: Controls,
+    max_queries: int,
+    max_errors: int | None,
+    start: Grammar | None,
+    executor: "Executor | None",
+) -> Outcome:
+    if start is not None and not isinstance(start, Grammar):
+        raise InputTypeError(f"start must be a Grammar, not {type(start).__name__}")
+    if start is not None and examples.symbols == "characters" and any(len(t) > 1 for t in start.terminals):
+        raise InputError("the start grammar has words, but the examples have characters")
+    bound = None if max_errors is None else whole_number("max_errors", max_errors)
+    learner = Learner(examples, census.distinct, census.repeats, controls.seed, bound, start)
+    oracle = None if controls.teacher is None else Oracle(controls.teacher, examples)
+    driver = Driver(learner, oracle, whole_number("max_queries", max_queries), controls.deadline)
+    reason = "interrupted"
+    with suppress(KeyboardInterrupt):
+        reason = driver.run(controls.workers, executor, controls.checkpoint, controls.asked_seed, controls.progress)
+    return Outcome(learner.grammar(), reason, learner.seed, learner.evaluations, len(driver.answers), driver.failure)
+
+
+def by_genetic(examples: Examples, controls: Controls, method: str, settings: dict[str, Any]) -> Outcome:
+    from gramga.genetic import presets
+
+    preset = presets.Preset.named(method, **settings)
+    run: Any = preset.build(examples, controls.teacher, controls.seed, controls.workers)
+    if controls.checkpoint is not None:
+        run = presets.resumed(run, controls.checkpoint, controls.asked_seed)
+    reason, failure = "interrupted", None
+    try:
+        with suppress(KeyboardInterrupt):
+            reason = presets.drive(run, preset.generations, controls.deadline, controls.checkpoint, controls.progress)
+    except TeacherError as error:
+        failure = error
+    queries = len(run.judge.oracle.answers) if run.judge.oracle else 0
+    return Outcome(run.best.simplify(), reason, run.seed, len(run.history) * len(run.population), queries, failure)
+
+
 def learn(
     positive: Examples | Iterable[String],
     negative: Iterable[String] | None = None,
@@ -84,56 +145,36 @@ def learn(
         else Examples(positive, () if negative is None else negative, symbols=symbols)
     )
     deadline = began + number_between("time_limit", time_limit, 0, math.inf)
-    workers, used_seed = whole_number("workers", workers, 1), settle_seed(seed)
+    workers = whole_number("workers", workers, 1)
     census = take_census(examples)
-    stop_reason, failure = "interrupted", None
-
+    controls = Controls(seed, settle_seed(seed), deadline, workers, teacher, checkpoint, progress)
     if method == "default":
         if settings:
             raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
-        if start is not None and not isinstance(start, Grammar):
-            raise InputTypeError(f"start must be a Grammar, not {type(start).__name__}")
-        if start is not None and examples.symbols == "characters" and any(len(t) > 1 for t in start.terminals):
-            raise InputError("the start grammar has words, but the examples have characters")
-        bound = None if max_errors is None else whole_number("max_errors", max_errors)
-        learner = Learner(examples, census.distinct, census.repeats, used_seed, bound, start)
-        oracle = None if teacher is None else Oracle(teacher, examples)
-        driver = Driver(learner, oracle, whole_number("max_queries", max_queries), deadline)
-        with suppress(KeyboardInterrupt):
-            stop_reason = driver.run(workers, executor, checkpoint, seed, progress)
-        grammar, used_seed, failure = learner.grammar(), learner.seed, driver.failure
-        evaluations, queries = learner.evaluations, len(driver.answers)
+        outcome = by_default(examples, census, controls, max_queries, max_errors, start, executor)
+    elif any(value is not None for value in (max_errors, start, executor)):
+        raise InputError("max_errors, start and executor are for the default method")
     else:
-        from gramga.genetic import presets
+        outcome = by_genetic(examples.take(census.undisputed), controls, method, settings)
 
-        preset = presets.Preset.named(method, **settings)
-        if any(value is not None for value in (max_errors, start, executor)):
-            raise InputError("max_errors, start and executor are for the default method")
-        kept = examples.take(census.undisputed)
-        run: Any = preset.build(kept, teacher, used_seed, workers)
-        run = run if checkpoint is None else presets.resumed(run, checkpoint, seed)
-        try:
-            stop_reason = presets.drive(run, preset.generations, deadline, checkpoint, progress)
-        except KeyboardInterrupt:
-            pass
-        except TeacherError as error:
-            failure = error
-        grammar, used_seed, evaluations = (run.best.simplify(), run.seed, len(run.history) * len(run.population))
-        queries = len(run.judge.oracle.answers) if run.judge.oracle else 0
-
-    wrong = recognize(grammar, examples, workers=workers).accepted[0] != examples.labels
-    mistakes = tuple(
-        Mistake(examples.text(index), bool(examples.labels[index]), examples.where(index))
-        for index in census.distinct[wrong[census.distinct]].tolist()
-    )
-    reason = "teacher failed" if failure else stop_reason
-    seconds = time.monotonic() - began
+    wrong = recognize(outcome.grammar, examples, workers=workers).accepted[0] != examples.labels
     result = Result(
-        grammar, int(wrong.sum()), reason, used_seed, mistakes, census.conflicts, seconds, evaluations, queries
+        outcome.grammar,
+        int(wrong.sum()),
+        "teacher failed" if outcome.failure else outcome.stop_reason,
+        outcome.seed,
+        tuple(
+            Mistake(examples.text(index), bool(examples.labels[index]), examples.where(index))
+            for index in census.distinct[wrong[census.distinct]].tolist()
+        ),
+        census.conflicts,
+        time.monotonic() - began,
+        outcome.evaluations,
+        outcome.queries,
     )
-    if failure:
-        failure.result = result
-        raise failure
-    if reason == "interrupted":
+    if outcome.failure:
+        outcome.failure.result = result
+        raise outcome.failure
+    if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result

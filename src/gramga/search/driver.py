@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ class Driver:
     def __init__(self, learner: Learner, oracle: Oracle | None, max_queries: int, deadline: float) -> None:
         self.learner, self.oracle, self.max_queries, self.deadline = learner, oracle, max_queries, deadline
         self.answers = oracle.answers if oracle else {}
+        self.resumable = learner
         self.failure: TeacherError | None = None
 
     def ask(self, string: Symbols) -> bool:
@@ -41,6 +43,15 @@ class Driver:
         if spent and string not in self.answers:
             raise NoMoreQuestions
         return self.oracle.ask(string)
+
+    def drop_teacher(self, for_good: bool) -> None:
+        """Unless it is for good, a resumed run goes on from here, with the teacher again."""
+        self.oracle, self.resumable = None, self.learner if for_good else copy(self.learner)
+
+    def save(self, checkpoint: PathLike) -> None:
+        from gramga.search import saving
+
+        saving.save(self.resumable, self.answers, checkpoint)
 
     def step(self, executor: "Executor | None") -> bool:
         def mapper(job: Callable[..., Report], *columns: Iterable[object]) -> Iterable[Report]:
@@ -51,11 +62,12 @@ class Driver:
         try:
             return self.learner.advance(mapper, self.ask if self.oracle else None)
         except NoMoreQuestions:
-            self.oracle = None
+            self.drop_teacher(for_good=len(self.answers) >= self.max_queries)
         except TimeUp:
             pass
         except TeacherError as error:
-            self.oracle, self.failure = None, error
+            self.drop_teacher(for_good=False)
+            self.failure = error
             self.deadline = min(self.deadline, time.monotonic() + GRACE)
         return True
 
@@ -74,8 +86,8 @@ class Driver:
 
                 if os.path.exists(checkpoint):
                     self.answers.update(saving.restore(self.learner, checkpoint, seed))
-                saving.save(self.learner, self.answers, checkpoint)
-                stack.callback(saving.save, self.learner, self.answers, checkpoint)
+                self.save(checkpoint)
+                stack.callback(self.save, checkpoint)
             if executor is None and workers > 1:
                 executor = stack.enter_context(threads(min(workers, ISLANDS)))
             saved = time.monotonic()
@@ -86,6 +98,6 @@ class Driver:
                     if time.monotonic() > self.deadline:
                         return "time limit"
                 if checkpoint is not None and time.monotonic() > saved + SAVE_EVERY:
-                    saving.save(self.learner, self.answers, checkpoint)
+                    self.save(checkpoint)
                     saved = time.monotonic()
         return "converged"

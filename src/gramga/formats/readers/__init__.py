@@ -4,7 +4,7 @@ import os
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,6 +97,17 @@ def open_source(path: PathLike, format: str | None, columns: Columns) -> Opened:
     return Opened(source.name, texts.read_unmarked_lines(source), False)
 
 
+def preview_of(rows: Iterator[Row]) -> list[Row]:
+    """The rows of the first lines. One line may stand for many."""
+    preview, lines = [], set()
+    for row in rows:
+        preview.append(row)
+        lines.add(row[0])
+        if len(lines) == PREVIEW_LINES:
+            break
+    return preview
+
+
 def read_examples(
     path: PathLike,
     negative: PathLike | None = None,
@@ -114,25 +125,29 @@ def read_examples(
     columns = Columns(text_column, label_column)
     sources = [open_source(each, format, columns) for each in (path, negative) if each is not None]
     places = Places([source.name for source in sources], bytearray(), array("i"))
-    previews = [list(islice(source.rows, PREVIEW_LINES)) for source in sources]
-    sampled = [(k, line, text) for k, rows in enumerate(previews) for line, _, text in rows if isinstance(text, str)]
-    spaced = [(k, line) for k, line, text in sampled if len(text.split()) > 1]
-    split = symbol_kind(symbols) if symbols else guess_symbols([text for _, _, text in sampled])
-    if split is None and all(source.exact for source in sources):
-        split = "characters"
-    if split is None:
-        raise InputError(
-            f"{places.describe(*spaced[0])}: spaces may part words or be characters; set --symbols words or characters"
-        )
+    previews = [preview_of(source.rows) for source in sources]
+    sampled = {text: (k, line) for k, rows in enumerate(previews) for line, _, text in rows if isinstance(text, str)}
+    spaced = [place for text, place in sampled.items() if len(text.split()) > 1]
+
+    def unclear(source: int, line: int) -> InputError:
+        cause = "spaces may part words or be characters; set --symbols words or characters"
+        return InputError(f"{places.describe(source, line)}: {cause}")
+
+    split = symbol_kind(symbols) if symbols else guess_symbols(list(sampled))
+    if split is None and not all(source.exact for source in sources):
+        raise unclear(*spaced[0])
 
     packer, labels = Packer(split == "words"), bytearray()
     for k, (source, preview) in enumerate(zip(sources, previews, strict=True)):
-        # Where no text has a space inside, one at the end is an accident.
-        trim = not source.exact and not spaced
+        unspaced = not source.exact and not spaced  # then a space at either end is an accident
         for line, label, string in chain(preview, source.rows):
             if k and label:
                 raise InputError(f"{places.describe(k, line)}: a member is among the negative examples")
-            packer.add(string.strip() if trim and isinstance(string, str) else string)
+            if unspaced and isinstance(string, str):
+                string = string.strip()
+                if not symbols and " " in string:
+                    raise unclear(k, line)
+            packer.add(string)
             labels.append(not k if label is None else label)
             places.sources.append(k)
             places.lines.append(line)

@@ -1,5 +1,6 @@
 """Whether text is made of characters or of words."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,18 +13,18 @@ MIXED_IN_RAW_TEXT = 0.25
 
 
 def is_mixed(token: str) -> bool:
-    bare = token.replace("'", "").replace("-", "").replace("_", "")
+    bare = unicodedata.normalize("NFC", token).replace("'", "").replace("-", "").replace("_", "")
     return len(token) > 1 and not bare.isalpha() and any(map(str.isalnum, token))
 
 
 def guess_symbols(texts: Sequence[str]) -> SymbolKind | None:
     """None where it is not clear."""
-    rows = [text.split() for text in texts]
+    rows = [text.split() for text in dict.fromkeys(texts) if text.strip()]
     if all(len(row) < 2 for row in rows) or any("\n" in text.strip() for text in texts):
         return "characters"
     counts = Counter(token for row in rows for token in row)
     mixed = sum(map(is_mixed, counts)) / len(counts)
     rare = sum(count == 1 for count in counts.values())
     if not mixed or rare <= RARE_IN_VOCABULARY * len(counts):
-        return "words"
+        return "words" if 2 * sum(len(row) > 1 for row in rows) >= len(rows) else None
     return "characters" if mixed >= MIXED_IN_RAW_TEXT and rare >= RARE_IN_RAW_TEXT * len(counts) else None

@@ -13,7 +13,7 @@ from gramga.formats.readers.source import LABEL_NAMES, LABELS, PREVIEW_LINES, TE
 TITLE_ROWS = 10
 INDEX_NAMES = ("", "id", "index", "count")
 # A tab-separated field is plain text, quotes and all, unless the file shows a spreadsheet's quoting.
-SPREADSHEET_QUOTING = re.compile(rb'(?i)"(?<![^\t\r\n]")(?:[^\t"]*""[^\t]*?|label|text)" *(?![^\t\r\n])')
+SPREADSHEET_QUOTING = re.compile(rb'(?i)"(?<![^\t\r\n]")(?:[^\t"]*""[^\t]*?|label|text)" *(?![^\t\r\n])|"\t"')
 
 
 class Layout(NamedTuple):

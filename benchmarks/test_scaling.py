@@ -1,0 +1,64 @@
+"""Large populations, large corpora, and a second core."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+
+import gramga
+from gramga.experiments import GeneticSolver, lankhorst_tasks, loads, run_study, statistics
+
+ENCODING = gramga.IntervalEncoding("ab", 3, 8, 3)
+EXAMPLES = loads.search_examples(random.Random(1))
+JSON = gramga.Grammar.from_text(loads.JSON)
+
+
+@pytest.fixture(scope="module")
+def million():
+    return gramga.GeneticAlgorithm(EXAMPLES, ENCODING, 1_000_000, seed=1)
+
+
+def test_generation(timed, million):
+    timed("a million individuals", million.step, rounds=1)
+    assert million.generation == 1
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_evaluation(timed, million, workers):
+    def call():
+        return gramga.evaluate(million.population, EXAMPLES, encoding=ENCODING, workers=workers)
+
+    assert (timed("a million individuals", call, rounds=2) == million.scores).all()
+
+
+def test_memory(timed, benchmark):
+    script = (
+        "import gramga as g, random; from gramga.experiments.loads import search_examples\n"
+        "ga = g.GeneticAlgorithm(search_examples(random.Random(1)), g.IntervalEncoding('ab', 3, 8, 3), 10**6)\n"
+        "ga.step(); print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    peak = int(
+        timed("a million individuals", lambda: subprocess.check_output([sys.executable, "-c", script]), rounds=1)
+    )
+    benchmark.name += f" peak {peak // 1024} MB"
+    assert peak > 0
+
+
+@pytest.mark.parametrize(("count", "workers"), [(1000, 1), (1000, 2), (100_000, 1)])
+def test_corpus(timed, benchmark, count, workers):
+    examples = gramga.Examples(JSON.sample(count // 2, seed=1), JSON.near_misses(count // 2, seed=2))
+    result = timed("learn JSON", lambda: gramga.learn(examples, seed=1, workers=workers), rounds=1)
+    benchmark.name += f" {result.evaluations:,} evaluations"
+    assert result.errors == 0
+
+
+@pytest.mark.parametrize(
+    "method", ["lankhorst", "vega", "educational-value", "dynamic-subsets", "coevolution", "bucket-brigade"]
+)
+def test_extension(timed, benchmark, method):
+    plan = {method: GeneticSolver(method, generations=300)}, lankhorst_tasks()[7:10], 5
+    rows = timed("Lankhorst's extensions", lambda: run_study(*plan), rounds=1)
+    assert not any(row["error"] for row in rows)
+    right = sum(sum(statistics.samples(rows, column)[method]) for column in ("test_positive", "test_negative")) / 10
+    benchmark.name += f" solved {sum(row['solved'] for row in rows)}/15, test accuracy {right:.3f}"
