@@ -35,7 +35,7 @@ cdef class Parser:
     cdef Dotted grammar
     cdef Buffer item_buffer, goal_buffer
     cdef int item_count, goal_count
-    cdef Ints goal_of, scanned, stack, pending
+    cdef Ints goal_of, scanned, stack, pending, uses
     cdef Table seen
 
     def __cinit__(self, Packed grammar not None):
@@ -50,6 +50,7 @@ cdef class Parser:
         release(&self.scanned.buffer)
         release(&self.stack.buffer)
         release(&self.pending.buffer)
+        release(&self.uses.buffer)
         release(&self.seen.buffer)
 
     cdef inline Item* item(self, int index) noexcept nogil:
@@ -141,6 +142,11 @@ cdef class Parser:
                 self.advance(other, other, NONE)
         return whole
 
+    cdef int note_use(self, int string, int site, int rule) except -1 nogil:
+        append(&self.uses, string)
+        append(&self.uses, site)
+        return append(&self.uses, rule)
+
     cdef int unfolded(self, int index) except -1 nogil:
         """The item, with the links that a shortcut skipped made real."""
         if self.item(index).before != SHORTCUT:
@@ -186,34 +192,36 @@ def derive(Packed grammar not None, const int32_t[::1] string not None, make, la
     return root
 
 
-def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen, const double[::1] weights):
-    """Over one derivation of each chosen member, the weighted uses of each rule, at the place of its END.
+def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen):
+    """A row for each node of one derivation of each chosen member: (place in `chosen`, site, rule).
 
-    After those come, for each nonterminal, the times that it derives nothing. The corpus must be over the
-    grammar's terminals.
+    A site is the place in the code of the nonterminal that the node stands for, or 0 for the root. A rule is
+    the place of its END, or if the node is empty, the length of the code plus the nonterminal. The corpus
+    must be over the grammar's terminals.
     """
     cdef const int32_t[::1] codes = corpus.codes
     cdef const int64_t[::1] offsets = corpus.offsets
     cdef const int32_t* text = &codes[0] if codes.shape[0] else NULL
     cdef Parser parser = Parser(grammar)
-    uses = np.zeros(parser.grammar.size + parser.grammar.nonterminals)
-    cdef double[::1] out = uses
-    cdef Py_ssize_t k
-    cdef int index
+    cdef int size = parser.grammar.size, k, index, site
     cdef Item item
     with nogil:
         for k in range(chosen.shape[0]):
             index = parser.run(text + offsets[chosen[k]], offsets[chosen[k] + 1] - offsets[chosen[k]])
             if index != NONE:
                 append(&parser.pending, index)
+                append(&parser.pending, 0)
             while parser.pending.count:
+                site = pop(&parser.pending)
                 index = parser.unfolded(pop(&parser.pending))
                 item = parser.item(index)[0]
-                out[item.dot if item.before != NONE else parser.grammar.size] += weights[k]
+                parser.note_use(k, site, item.dot if item.before != NONE else size)
                 while item.before != NONE:
                     if item.child != NONE:
                         append(&parser.pending, item.child)
+                        append(&parser.pending, item.dot - 1)
                     elif parser.grammar.code[item.dot - 1] >= 0:
-                        out[parser.grammar.size + parser.grammar.code[item.dot - 1]] += weights[k]
+                        parser.note_use(k, item.dot - 1, size + parser.grammar.code[item.dot - 1])
                     item = parser.item(item.before)[0]
-    return uses
+    rows = (<char*>reserve(&parser.uses.buffer, 0))[:parser.uses.count * sizeof(int32_t)]
+    return np.frombuffer(rows, np.int32).reshape(-1, 3)

@@ -12,7 +12,7 @@ from gramga._core.dotted import END_OF_RULE
 from gramga._core.search.candidate import LONGEST_BODY
 from gramga.search.island import CHAIN_WORK, TEMPERATURES, Island, Report, Style, evolve, settle
 from gramga.search.problem import Problem
-from gramga.search.referee import Ruling, Tolerance, misjudged, rule_on
+from gramga.search.referee import SHORTNESS_PRICE, Ruling, Tolerance, misjudged, rule_on
 from gramga.seeds import stream_seed
 
 Mapper = Callable[..., Iterable[Report]]
@@ -37,6 +37,7 @@ def draw_style(problem: Problem, tolerance: Tolerance, rng: Generator) -> Style:
         choice=strictness * (1 if shares_prefixes else 0.5),
         unseen=strictness * between(0.5, 2),
         spread=strictness * between(0.3, 1.5),
+        shortness=SHORTNESS_PRICE if rng.random() < 0.7 else 0,
         miss=between(1, 3),
         false_accept=between(2, 8),
         mutant=between(0.15, 1.2) if uses_mutants else 0,

@@ -42,6 +42,7 @@ class Style(NamedTuple):
     choice: float  # a bit for choosing among the next symbols
     unseen: float  # a bit for options that the data oddly lacks
     spread: float  # a bit for choosing among the derivations of a length
+    shortness: float  # having strings shorter than any member
     miss: float  # a rejected member, on top of the bits that spell it out
     false_accept: float
     mutant: float
@@ -102,7 +103,9 @@ class Course:
 
     def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]
-        self.trial.set_prices(self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread)
+        self.trial.set_prices(
+            self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread, self.style.shortness
+        )
         return self.trial
 
 

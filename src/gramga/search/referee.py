@@ -15,7 +15,6 @@ from gramga._core.derivation import rule_uses
 from gramga._core.dotted import END_OF_RULE
 from gramga._core.search.census import length_probabilities
 from gramga._core.search.spans import LONGEST_SPAN
-from gramga._core.search.trial import SHORTNESS_PRICE
 from gramga._core.sources import GrammarList, Packed
 from gramga.analysis.facts import shortest_derivations
 from gramga.rules import Rule, Symbol, decode, default_name
@@ -23,6 +22,8 @@ from gramga.search.problem import Problem
 
 BIT_PRICE = 0.065
 MUTANT_PRICE = 0.45  # for each member, if every mutant is accepted
+MISSING_USE_PRICE = 0.2
+SHORTNESS_PRICE = 4
 # Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
 USUAL_SAMPLE, DISCOUNT = 256, 0.4
 DERIVED_MEMBERS, DERIVATION_WORK = 1024, 50_000_000  # an ambiguous parse takes the cube of its length
@@ -62,7 +63,23 @@ def misjudged(code: bytes, problem: Problem) -> NDArray[np.bool_]:
     return wrong.ravel().view(np.bool_)
 
 
-def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], weights: NDArray[np.float64]) -> float:
+def missing_uses(code: bytes, nodes: NDArray[np.int32]) -> float:
+    """How often chance would have put rules at sites where they never occur: a sign of too wide a nonterminal."""
+    numbers = np.frombuffer(code, np.int32)
+    names = np.where(nodes[:, 1] > 0, numbers[nodes[:, 1]], 0)
+    missing = 0.0
+    for name in np.unique(names):
+        sites, rules = (np.unique(column, return_inverse=True)[1] for column in nodes[names == name, 1:].T)
+        counts = np.bincount(sites * (rules.max() + 1) + rules, minlength=(sites.max() + 1) * (rules.max() + 1))
+        table = counts.reshape(sites.max() + 1, -1)
+        expected = np.outer(table.sum(1), table.sum(0)) / len(sites)
+        missing += np.clip(expected[table == 0] - 4, 0, 30).sum()  # a few are luck, and very many say no more
+    return missing
+
+
+def derivation_bits(
+    code: bytes, problem: Problem, nodes: NDArray[np.int32], chosen: NDArray[np.int64], weights: NDArray[np.float64]
+) -> float:
     """The bits for one derivation of each member, given its length, with rule probabilities fitted to them.
 
     Lengths are given because people choose them freely: a sample with no long strings says nothing of the
@@ -71,7 +88,7 @@ def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], we
     numbers = np.frombuffer(code, np.int32)
     ends = np.flatnonzero(numbers == END_OF_RULE)
     heads = numbers[np.append(0, ends[:-1] + 1)]
-    tally = rule_uses(packed(code, problem), problem.corpus, chosen, weights)
+    tally = np.bincount(nodes[:, 2], weights[nodes[:, 0]], len(numbers) + heads.max() + 1).astype(np.float64)
     uses, empty = tally[ends], tally[len(numbers) :]
     if empty.any():
         rules = decode(numbers.tolist(), problem.corpus.alphabet)
@@ -89,10 +106,15 @@ def derivation_bits(code: bytes, problem: Problem, chosen: NDArray[np.int64], we
     return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
 
 
-def has_shorter_strings(code: bytes, problem: Problem) -> bool:
-    """Than any member."""
+def has_unlisted_strings(code: bytes, problem: Problem) -> bool:
+    """Whether it has strings shorter than any member, where the sample would have listed them.
+
+    People list short members first. But if the non-members are as long, short strings were left out on purpose.
+    """
     rules = decode(np.frombuffer(code, np.int32).tolist(), problem.corpus.alphabet)
-    return bool(shortest_derivations(rules)[default_name(0)].length < problem.lengths[0])
+    least = shortest_derivations(rules)[default_name(0)].length
+    floor = problem.lengths[problem.non_members[0]] if len(problem.non_members) and least else 0
+    return bool(floor <= least < problem.lengths[0])
 
 
 def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance) -> float:
@@ -109,7 +131,8 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
     chosen = chosen[np.cumsum(problem.lengths[chosen] ** 3) <= DERIVATION_WORK]
     weights, missed = problem.repeats[chosen] ** REPEAT_WEIGHT, wrong[chosen]
     steps = weights * (problem.lengths[chosen] + 1)
-    bits = derivation_bits(code, problem, chosen[~missed], weights[~missed])
+    nodes = rule_uses(packed(code, problem), problem.corpus, chosen[~missed])
+    bits = derivation_bits(code, problem, nodes, chosen[~missed], weights[~missed])
     # A few rejected members may be wrong labels, which look much like the others. Many must be spelt out.
     usual = bits / max(steps[~missed].sum(), 1)
     literal = max(math.log2(len(problem.corpus.alphabet) + 1), usual)
@@ -118,6 +141,8 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
     evidence = BIT_PRICE * bits + MUTANT_PRICE * accepted_mutants * weights.sum()
     size = int(np.count_nonzero(np.frombuffer(code, np.int32) != END_OF_RULE))
     score = size + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT
-    score += SHORTNESS_PRICE * has_shorter_strings(code, problem)
+    if len(chosen) > 2 * USUAL_SAMPLE:  # in a smaller sample, the islands see every such site for themselves
+        score += tolerance.strictness * MISSING_USE_PRICE * missing_uses(code, nodes)
+    score += SHORTNESS_PRICE * has_unlisted_strings(code, problem)
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
     return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, float(accepted_mutants), code)

@@ -35,7 +35,7 @@ cdef class Trial:
     cdef Panel[MAX_BLOCKS] panels
     cdef double[::1] prices
     cdef int member_blocks, block_count, length, shortest, terminals
-    cdef double choice_price, unseen_price, spread_price
+    cdef double choice_price, unseen_price, spread_price, shortness_price
     cdef const int16_t* symbols     # the corpus, as a candidate's terminals
     cdef const int64_t* offsets
 

@@ -4,7 +4,6 @@ from numpy.typing import NDArray
 from gramga.corpus import Corpus
 
 COUNTED_LENGTH: int
-SHORTNESS_PRICE: int
 
 def shared_prefixes(corpus: Corpus, chosen: NDArray[np.int64]) -> NDArray[np.int64]: ...
 
@@ -18,4 +17,6 @@ class Trial:
         contexts: NDArray[np.int64],
         unseen: NDArray[np.uint8],
     ) -> None: ...
-    def set_prices(self, errors: NDArray[np.float64], choice: float, unseen: float, spread: float) -> None: ...
+    def set_prices(
+        self, errors: NDArray[np.float64], choice: float, unseen: float, spread: float, shortness: float
+    ) -> None: ...

@@ -22,10 +22,9 @@ import numpy as np
 
 
 cdef enum:
-    TOO_SHORT = 4       # the price of having strings shorter than any member: people list short ones first
     FIRST_BLOCK = 32    # the shortest members have a block of their own, which refuses most grammars cheaply
 
-COUNTED_LENGTH, SHORTNESS_PRICE = CENSUS_LENGTH, TOO_SHORT
+COUNTED_LENGTH = CENSUS_LENGTH
 
 # An edit is given up once it looks hopeless. These say how much it might still gain from what is unparsed.
 cdef double SPARE_LOSSES = 2
@@ -120,8 +119,10 @@ cdef class Trial:
     def __dealloc__(self):
         release(&self.mask_buffer)
 
-    def set_prices(self, const double[::1] errors not None, double choice, double unseen, double spread):
-        """The cost of misjudging each example, and of a bit of each kind, in symbols of the grammar."""
+    def set_prices(self, const double[::1] errors not None, double choice, double unseen, double spread, double shortness):
+        """The cost of misjudging each example, of a bit of each kind, and of having strings shorter than
+        any member; all in symbols of the grammar."""
+        self.shortness_price = shortness
         cdef int k, lane
         self.prices[:] = errors
         self.choice_price, self.unseen_price, self.spread_price = choice, unseen, spread
@@ -240,7 +241,7 @@ cdef class Trial:
         cdef double spread = self.spread_price * bits
         for length in range(min(self.shortest, longest)):
             if counts[length]:
-                spread += TOO_SHORT
+                spread += self.shortness_price
                 break
         verdict.total += spread - verdict.spread
         verdict.spread = spread
