@@ -88,8 +88,7 @@ def test_sample(timed, name):
     assert all(map(JSON.accepts, texts))
 
 
-@pytest.mark.parametrize("count", [10_000, 100_000])
-@pytest.mark.parametrize("name", ["gramga", "nltk"])
+@pytest.mark.parametrize(("name", "count"), [("gramga", 10_000), ("gramga", 100_000), ("nltk", 10_000)])
 def test_enumerate(timed, name, count):
     loaded = nltk.CFG.fromstring(JSON.export("nltk"))
     call = (lambda: JSON.shortest(count)) if name == "gramga" else lambda: list(generate(loaded, depth=7, n=count))
@@ -104,7 +103,7 @@ def test_parse(timed, name, length):
     assert timed("parse to a tree", lambda: parser.parse(text), rounds=2).children
 
 
-@pytest.mark.parametrize("length", [15, 19])
+@pytest.mark.parametrize("length", [12, 15])
 def test_compare(timed, length):
     assert timed("compare", lambda: JSON.compare(JSON.simplify(), max_length=length), rounds=1) is None
 

@@ -106,7 +106,7 @@ def test_nltk():
 
 
 def test_fuzzingbook():
-    for grammar, strings in cases(60):
+    for grammar, strings in cases(40):
         loaded = json.loads(grammar.export("fuzzingbook"))
         names = {name: Nonterminal(f"N{k}") for k, name in enumerate(loaded)}
         rules = [

@@ -46,14 +46,14 @@ def choose(what: str, name: object, options: Mapping[str, T]) -> T:
 
 def whole_number(what: str, value: object, least: int = 0) -> int:
     """`value` as an int, or an error that names the setting."""
-    if not isinstance(value, int | Integral) or isinstance(value, bool) or int(value) < least:
+    if not isinstance(value, (int, Integral)) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}")
     return int(value)
 
 
 def number_between(what: str, value: Any, least: float, most: float) -> float:
     """`value` as a float, or an error that names the setting."""
-    if not isinstance(value, float | Real) or not least <= float(value) <= most:
+    if not isinstance(value, (float, int, Real)) or not least <= value <= most:
         raise InputError(f"{what} must be a number from {least:g} to {most:g}, not {value!r}")
     return float(value)
 

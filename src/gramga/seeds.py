@@ -14,4 +14,4 @@ def settle_seed(seed: int | None) -> int:
 
 def stream_seed(rng: "np.random.Generator") -> int:
     """A seed for the core, which derives a stream from it for each unit of work."""
-    return int(rng.bit_generator.random_raw())
+    return rng.bit_generator.random_raw()

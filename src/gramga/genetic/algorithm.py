@@ -46,7 +46,7 @@ class GeneticAlgorithm(Evolution):
         self.method = copy.deepcopy(method) if isinstance(method, Method) else choose("method", method, METHODS)()
         self.encoding, self.teacher, self.rng = encoding, teacher, np.random.default_rng(self.seed)
         self.selection, self.crossover, self.mutation = selection, crossover, mutation
-        given = encoding.as_bytes(population).view(encoding.dtype) if isinstance(population, np.ndarray) else None
+        given = encoding.from_bytes(encoding.as_bytes(population)) if isinstance(population, np.ndarray) else None
         self.size = whole_number("population", population if given is None else len(given), 2)
         limits.check_memory("the population", self.size * (COPIES * encoding.bits // 8 + OVERHEAD))
         self.history = []

@@ -62,9 +62,9 @@ class Encoding(ABC):
         return self.rules * self.gene_bits
 
     @cached_property
-    def domains(self) -> NDArray[np.int64]:
+    def domains(self) -> tuple[int, ...]:
         """How many values each locus has; the pattern repeats along the chromosome."""
-        return np.array([2], np.int64)
+        return (2,)
 
     @cached_property
     def locus_bits(self) -> int:
@@ -98,7 +98,11 @@ class Encoding(ABC):
             raise InputTypeError(f"chromosomes must be a NumPy array of {self.dtype}, not of {found}")
         if population.ndim != 2 or population.shape[1] != self.width:
             raise InputError(f"expected rows of {self.width} columns, not an array of shape {population.shape}")
-        return np.ascontiguousarray(population).view(np.uint8)
+        rows = np.ascontiguousarray(population)
+        return rows.view(np.uint8) if self.locus_bits == 16 else rows
+
+    def from_bytes(self, rows: NDArray[np.uint8]) -> Chromosomes:
+        return rows.view(np.uint16) if self.locus_bits == 16 else rows
 
     def random(self, count: int, seed: "int | np.random.Generator | None" = None) -> Chromosomes:
         limits.check_memory("the population", whole_number("count", count) * self.width * self.dtype.itemsize)
@@ -179,8 +183,8 @@ class SymbolicEncoding(Encoding):
     decoder_type = SymbolicDecoder
 
     @cached_property
-    def domains(self) -> NDArray[np.int64]:
-        return np.array([self.nonterminals] + [self.symbol_count + 1] * self.max_body, np.int64)
+    def domains(self) -> tuple[int, ...]:
+        return (self.nonterminals, *[self.symbol_count + 1] * self.max_body)
 
     @cached_property
     def locus_bits(self) -> int:
@@ -192,7 +196,7 @@ class SymbolicEncoding(Encoding):
 
     @cached_property
     def highest(self) -> Chromosomes:
-        return np.tile(self.domains - 1, self.rules).astype(self.dtype)
+        return (np.tile(self.domains, self.rules) - 1).astype(self.dtype)
 
     def gene(self, head: int, body: Sequence[int]) -> str:
         loci = [head, *body, *[self.symbol_count] * (self.max_body - len(body))]

@@ -25,7 +25,7 @@ def rank_selection(scores: Scores, count: int, rng: Generator, pressure: float =
 
     The best individual expects `pressure` times the mean number of copies.
     """
-    scores = np.ascontiguousarray(scores, np.float64)
+    scores = np.array(scores, np.float64)
     if scores.ndim != 1 or not len(scores):
         raise InputError(f"expected one score for each individual, not an array of shape {scores.shape}")
     pressure = number_between("pressure", pressure, 1, 2)
@@ -35,7 +35,7 @@ def rank_selection(scores: Scores, count: int, rng: Generator, pressure: float =
 def crossed(parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float, points: int) -> Chromosomes:
     children, rate = encoding.as_bytes(parents).copy(), number_between("rate", rate, 0, 1)
     breeding.cross(children, encoding.length, encoding.locus_bits, points, rate, stream_seed(rng))
-    return children.view(encoding.dtype)
+    return encoding.from_bytes(children)
 
 
 def two_point_crossover(parents: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.9) -> Chromosomes:
@@ -58,12 +58,12 @@ def point_mutation(
     rate = 1 / encoding.length if rate is None else number_between("rate", rate, 0, 1)
     children = encoding.as_bytes(population).copy()
     breeding.mutate(children, encoding.length, encoding.locus_bits, encoding.domains, rate, stream_seed(rng))
-    return children.view(encoding.dtype)
+    return encoding.from_bytes(children)
 
 
 def segment_mutation(population: Chromosomes, encoding: Encoding, rng: Generator, rate: float = 0.1) -> Chromosomes:
     """With that probability, the loci between two random cuts of a row are drawn afresh."""
-    children = encoding.as_bytes(population).copy().view(encoding.dtype)
+    children = encoding.from_bytes(encoding.as_bytes(population).copy())
     chosen = np.flatnonzero(rng.random(len(children)) < number_between("rate", rate, 0, 1))
     pairs = encoding.draw(2 * len(chosen), rng)
     pairs[::2] = children[chosen]

@@ -10,13 +10,13 @@ from gramga._core.rng cimport Rng, below, coin, random_word, uniform
 import numpy as np
 
 
-def select(const double[::1] scores, const int64_t[::1] order, Py_ssize_t count, double pressure, uint64_t seed):
+def select(double[::1] scores, const int64_t[::1] order, Py_ssize_t count, double pressure, uint64_t seed):
     """Stochastic universal sampling on linear ranks, shuffled. `order` sorts the scores, lowest first.
 
-    Equal scores share their mean rank, so the way that ties were sorted does not matter.
+    Equal scores share their mean rank, so the way that ties were sorted does not matter. The scores are
+    overwritten with the expected numbers of copies.
     """
     cdef Py_ssize_t size = scores.shape[0], first = 0, last, k, made = 0, other
-    cdef double[::1] shares = np.empty(size)
     chosen = np.empty(count, np.int64)
     cdef int64_t[::1] out = chosen
     cdef Rng rng = Rng(seed)
@@ -27,10 +27,10 @@ def select(const double[::1] scores, const int64_t[::1] order, Py_ssize_t count,
             last += 1
         share = 2 - pressure + (pressure - 1) * (first + last - 1) / (size - 1) if size > 1 else 1
         for k in range(first, last):
-            shares[order[k]] = share * count / size
+            scores[order[k]] = share * count / size
         first = last
     for k in range(size):
-        reached += shares[k]
+        reached += scores[k]
         while made < count and (made < reached or k == size - 1):
             other = below(&rng, made + 1)
             out[made] = out[other]
@@ -82,7 +82,7 @@ def cross(uint8_t[:, ::1] rows, Py_ssize_t loci, int width, int points, double r
         swap_bits(first, second, min(start, end) * width, max(start, end) * width)
 
 
-def mutate(uint8_t[:, ::1] rows, Py_ssize_t loci, int width, const int64_t[::1] domains, double rate, uint64_t seed):
+def mutate(uint8_t[:, ::1] rows, Py_ssize_t loci, int width, tuple domains, double rate, uint64_t seed):
     """Give each locus another value with that probability, in place. Locus k has `domains[k % len]` values."""
     cdef Rng rng = Rng(seed)
     cdef double scale = 1 / log1p(-rate) if rate < 1 else 0, total = <double>rows.shape[0] * loci, gap
@@ -97,7 +97,7 @@ def mutate(uint8_t[:, ::1] rows, Py_ssize_t loci, int width, const int64_t[::1] 
         if width == 1:
             row[locus >> 3] ^= 0x80 >> (locus & 7)
             continue
-        domain = domains[locus % domains.shape[0]]
+        domain = domains[locus % len(domains)]
         if width == 8:
             row[locus] = (row[locus] + 1 + below(&rng, domain - 1)) % domain
         else:
