@@ -53,7 +53,7 @@ def whole_number(what: str, value: object, least: int = 0) -> int:
 
 def number_between(what: str, value: Any, least: float, most: float) -> float:
     """`value` as a float, or an error that names the setting."""
-    if not isinstance(value, (float, int, Real)) or not least <= value <= most:
+    if not isinstance(value, (float, int, Real)) or not least <= float(value) <= most:
         raise InputError(f"{what} must be a number from {least:g} to {most:g}, not {value!r}")
     return float(value)
 

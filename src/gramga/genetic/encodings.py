@@ -196,7 +196,7 @@ class SymbolicEncoding(Encoding):
 
     @cached_property
     def highest(self) -> Chromosomes:
-        return (np.tile(self.domains, self.rules) - 1).astype(self.dtype)
+        return np.array([domain - 1 for domain in self.domains] * self.rules, self.dtype)
 
     def gene(self, head: int, body: Sequence[int]) -> str:
         loci = [head, *body, *[self.symbol_count] * (self.max_body - len(body))]

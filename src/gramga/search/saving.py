@@ -81,8 +81,9 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     def island(saved: dict[str, Any]) -> Island:
         if saved["chosen"].min() < 0:
             raise ValueError("not a working set")
+        style: dict[str, Any] = {"style": Style(**saved["style"])}
         codes: dict[str, Any] = {"grammars": list(map(code, saved["grammars"])), "leader": code(saved["leader"])}
-        return Island(**(saved | codes | {"style": Style(**saved["style"])}))
+        return Island(**(saved | codes | style))
 
     champion = Ruling(**(state["champion"] | {"code": code(state["champion"]["code"])}))
     islands = list(map(island, state["islands"]))

@@ -119,7 +119,9 @@ cdef class Trial:
     def __dealloc__(self):
         release(&self.mask_buffer)
 
-    def set_prices(self, const double[::1] errors not None, double choice, double unseen, double spread, double shortness):
+    def set_prices(
+        self, const double[::1] errors not None, double choice, double unseen, double spread, double shortness
+    ):
         """The cost of misjudging each example, of a bit of each kind, and of having strings shorter than
         any member; all in symbols of the grammar."""
         self.shortness_price = shortness
