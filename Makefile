@@ -21,7 +21,7 @@ test-checked: $(VENV)/built $(VENV)/with-test
 lint: $(VENV)/built $(VENV)/with-test $(VENV)/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter %.pyx %.pxd %.pxi,$(SOURCES))
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd %.pxi,$(SOURCES))
 	$(BIN)/mypy
 
 bench: $(VENV)/built $(VENV)/with-test $(VENV)/with-bench
