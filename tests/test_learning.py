@@ -60,12 +60,8 @@ def test_it_finds_the_language_and_stops(target):
 
 
 def test_from_members_alone():
-    assert (
-        learn(TASK.train.positive, seed=1).grammar.compare(
-            Grammar.from_text("S -> '(' T ')' T | '[' T ']' T\nT -> S |")
-        )
-        is None
-    )
+    grammar = learn(TASK.train.positive, seed=1).grammar
+    assert grammar.shortest(2000, min_length=1) == BRACKETS.shortest(2000, min_length=1)
 
 
 def test_one_seed_one_result_on_threads_and_on_dask(cluster):
@@ -102,7 +98,8 @@ def test_a_few_examples_are_all_believed(positive):
 
 
 def test_a_grammar_has_no_strings_shorter_than_its_members_without_cause():
-    assert str(learn(["a" * n + "b" * n for n in range(1, 9)], seed=1).grammar) == "S -> 'a' 'b' | 'a' S 'b'"
+    members = ["a" * n + "b" * n for n in range(1, 13)]
+    assert learn(members[:8], seed=1).grammar.shortest(12) == members
 
 
 def test_conflicts_are_set_aside():
