@@ -30,11 +30,11 @@ def test_useless_rules_are_not_counted():
 
 
 def test_f3_is_f2_times_the_share_generated_correctly():
-    # Each has one string of each length. The second's are members only at length 0, of 31 lengths.
+    # Each has one string of each length. The second's are members only at length 0, which half of them have.
     grammars = [ANBN, Grammar.from_text("S -> 'a' S |"), Grammar.from_text("S -> 'a' X\nX -> X")]
     ratios = evaluate(grammars, EXAMPLES, fitness="f3", teacher=ANBN, seed=1) / evaluate(grammars, EXAMPLES)
     assert (ratios[0], ratios[2]) == (1, 0)
-    assert 0 < ratios[1] < 0.1
+    assert 0.35 < ratios[1] < 0.65
 
 
 @pytest.mark.parametrize(

@@ -18,4 +18,4 @@ cdef class Sampler:
     cdef int prepare(self, int shortest, int longest) except -1 nogil
     cdef int settle(self, int row, int length) except -1 nogil
     cdef int pass_on(self, int row, int length) except -1 nogil
-    cdef int draw(self, Rng* rng, Ints* out) except -1 nogil
+    cdef int draw(self, int length, Rng* rng, Ints* out) except -1 nogil

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 
 from gramga._core.containers cimport append, filled, items, pop
 from gramga._core.dotted cimport END
-from gramga._core.rng cimport below, mix, stream
+from gramga._core.rng cimport below, coin, mix, stream
 from gramga._core.runtime cimport poll, release, reserve, within
 from gramga._core.sources cimport Packed, Source
 
@@ -102,13 +102,12 @@ cdef class Sampler:
                 poll()
         return self.lengths.count
 
-    cdef int draw(self, Rng* rng, Ints* out) except -1 nogil:
-        """Append one member's terminals. `prepare` must have found a length."""
+    cdef int draw(self, int length, Rng* rng, Ints* out) except -1 nogil:
+        """Append one member's terminals. The length must be one that `prepare` found."""
         cdef const int32_t* code = self.grammar.code
         cdef const int32_t* least = items(&self.least)
         cdef const int32_t* most = items(&self.most)
         cdef int size = self.grammar.size, row = size, idle = 0, attempt, choice, low, count, name, part
-        cdef int length = items(&self.lengths)[below(rng, self.lengths.count)]
         cdef unsigned int limit, unlimited = 0xffffffffU
         self.stack.count = 0
         while length or self.stack.count:
@@ -165,7 +164,7 @@ def sample(Packed grammar not None, Py_ssize_t count, int shortest, int longest,
     try:
         for k in range(count):
             rng, out.count = stream(seed, k), 0
-            sampler.draw(&rng, &out)
+            sampler.draw(items(&sampler.lengths)[below(&rng, sampler.lengths.count)], &rng, &out)
             members.append(tuple([grammar.terminals[items(&out)[at]] for at in range(out.count)]))
             if k & 63 == 63:
                 poll()
@@ -177,6 +176,7 @@ def sample(Packed grammar not None, Py_ssize_t count, int shortest, int longest,
 def sample_each(Source grammars not None, const int64_t[::1] chosen, int count, int longest, uint64_t seed):
     """Up to `count` members of each chosen grammar, as (codes, offsets, the place in `chosen` of each).
 
+    Each length that has members is half as likely as the one before, much as in a random derivation.
     A grammar's stream depends on the seed and its own code alone.
     """
     cdef Sampler sampler = Sampler()
@@ -184,7 +184,7 @@ def sample_each(Source grammars not None, const int64_t[::1] chosen, int count, 
     offsets, owners = np.zeros(chosen.shape[0] * count + 1, np.int64), np.empty(chosen.shape[0] * count, np.int64)
     cdef int64_t[::1] ends = offsets, owner = owners
     cdef int32_t[::1] codes
-    cdef Py_ssize_t k, dot, made = 0
+    cdef Py_ssize_t k, dot, choice, made = 0
     cdef Rng rng
     try:
         with nogil:
@@ -194,7 +194,10 @@ def sample_each(Source grammars not None, const int64_t[::1] chosen, int count, 
                 for dot in range(sampler.grammar.size):
                     rng.state = mix(rng.state + sampler.grammar.code[dot])
                 for _ in range(count if sampler.prepare(0, longest) else 0):
-                    sampler.draw(&rng, &out)
+                    choice = 0
+                    while choice + 1 < sampler.lengths.count and coin(&rng):
+                        choice += 1
+                    sampler.draw(items(&sampler.lengths)[choice], &rng, &out)
                     owner[made], ends[made + 1] = k, out.count
                     made += 1
         codes = np.empty(out.count, np.int32)
