@@ -20,5 +20,5 @@ def test_learn(timed, benchmark, path):
     precision, recall = (
         recognize(a, b.sample(1000, seed=1)).accepted.mean() for a, b in ((target, grammar), (grammar, target))
     )
-    benchmark.name += f" precision {precision:.3f} recall {recall:.3f}"
+    benchmark.stats.name += f" precision {precision:.3f} recall {recall:.3f}"
     assert recall > 0

@@ -41,7 +41,7 @@ def test_memory(timed, benchmark):
     peak = int(
         timed("a million individuals", lambda: subprocess.check_output([sys.executable, "-c", script]), rounds=1)
     )
-    benchmark.name += f" peak {peak // 1024} MB"
+    benchmark.stats.name += f" peak {peak // 1024} MB"
     assert peak > 0
 
 
@@ -49,7 +49,7 @@ def test_memory(timed, benchmark):
 def test_corpus(timed, benchmark, count, workers):
     examples = gramga.Examples(JSON.sample(count // 2, seed=1), JSON.near_misses(count // 2, seed=2))
     result = timed("learn JSON", lambda: gramga.learn(examples, seed=1, workers=workers), rounds=1)
-    benchmark.name += f" {result.evaluations:,} evaluations"
+    benchmark.stats.name += f" {result.evaluations:,} evaluations"
     assert result.errors == 0
 
 
@@ -61,4 +61,4 @@ def test_extension(timed, benchmark, method):
     rows = timed("Lankhorst's extensions", lambda: run_study(*plan), rounds=1)
     assert not any(row["error"] for row in rows)
     right = sum(sum(statistics.samples(rows, column)[method]) for column in ("test_positive", "test_negative")) / 10
-    benchmark.name += f" solved {sum(row['solved'] for row in rows)}/15, test accuracy {right:.3f}"
+    benchmark.stats.name += f" solved {sum(row['solved'] for row in rows)}/15, test accuracy {right:.3f}"
