@@ -70,7 +70,7 @@ class Enumerator:
         return bool(strings)
 
     def __iter__(self) -> Iterator[list[str]]:
-        """The members of length 0, 1, 2 and so on, until no longer one can exist."""
+        """The members of length 0, 1, 2 and so on, until there can be no more."""
         yield [""] if self.start in self.empty else []
         longest = 1
         for length in count(1):
