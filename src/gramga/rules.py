@@ -17,6 +17,7 @@ class Nonterminal(NamedTuple):
 
 Symbol = Nonterminal | str
 Body = tuple[Symbol, ...]
+Symbols = tuple[str, ...]  # a string, as its terminals
 
 
 class Rule(NamedTuple):

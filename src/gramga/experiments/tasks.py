@@ -16,9 +16,8 @@ from gramga.examples import Examples
 from gramga.files import PathLike
 from gramga.formats.readers import read_examples
 from gramga.grammar import Grammar
+from gramga.rules import Symbols
 from gramga.seeds import stream_seed
-
-Symbols = tuple[str, ...]
 
 LONGEST = 30
 MEAN_LENGTH, SHORT_MEAN_LENGTH = 12, 5

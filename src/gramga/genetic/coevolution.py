@@ -15,9 +15,8 @@ from gramga.genetic.extensions import difficulty, judge_on
 from gramga.genetic.operators import rank_selection
 from gramga.genetic.strategy import Cohort, Method, Run
 from gramga.grammar import Grammar
+from gramga.rules import Symbols
 from gramga.teachers import Oracle
-
-Symbols = tuple[str, ...]
 
 
 def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramga.corpus import Corpus
-from gramga.search.lexicon import Lexicon, Symbols
+from gramga.rules import Symbols
+from gramga.search.lexicon import Lexicon
 
 SMALLEST_ALPHABET = 12
 WORTHWHILE = 0.7  # the most tokens, as a share of the symbols, for which a search on classes pays

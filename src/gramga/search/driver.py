@@ -13,10 +13,10 @@ from gramga.errors import TeacherError
 from gramga.files import PathLike
 from gramga.parallel import threads
 from gramga.results import Progress
+from gramga.rules import Symbols
 from gramga.search.archipelago import ISLANDS
 from gramga.search.island import Report
 from gramga.search.learner import Learner
-from gramga.search.lexicon import Symbols
 from gramga.teachers import Oracle
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from gramga._core import sampler
 from gramga._core.search.chain import Chain
 from gramga.analysis.sampling import mutants
 from gramga.grammar import Grammar
-from gramga.rules import completed, decode
-from gramga.search.lexicon import Lexicon, Symbols
+from gramga.rules import Symbols, completed, decode
+from gramga.search.lexicon import Lexicon
 from gramga.search.lexing import Ask
 from gramga.seeds import stream_seed
 

@@ -17,11 +17,11 @@ from gramga.errors import InputError, LimitError, TeacherError
 from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.recognition import recognize
-from gramga.rules import Nonterminal, Rule
+from gramga.rules import Nonterminal, Rule, Symbols
 from gramga.search.archipelago import Archipelago, Mapper
 from gramga.search.clustering import word_classes
 from gramga.search.inquiry import inquire
-from gramga.search.lexicon import Lexicon, Symbols
+from gramga.search.lexicon import Lexicon
 from gramga.search.lexing import Ask, guess_lexicon, merge_tokens, probe_lexicon
 from gramga.search.naming import named
 from gramga.search.problem import Indices, Problem, short_and_spread

@@ -9,9 +9,7 @@ from itertools import groupby
 from numpy.random import Generator
 
 from gramga._core.search.chain import normal_form
-from gramga.rules import Nonterminal, Rule, Symbol, completed, decode, encode
-
-Symbols = tuple[str, ...]
+from gramga.rules import Nonterminal, Rule, Symbol, Symbols, completed, decode, encode
 
 
 def runs(string: Symbols) -> list[Symbols]:

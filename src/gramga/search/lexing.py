@@ -7,7 +7,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from numpy.random import Generator
 
-from gramga.search.lexicon import Lexicon, Symbols, pieces, runs
+from gramga.rules import Symbols
+from gramga.search.lexicon import Lexicon, pieces, runs
 
 Ask = Callable[[Symbols], bool]
 

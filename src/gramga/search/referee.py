@@ -1,7 +1,7 @@
 """The one measure that decides among the islands' grammars: a description length, in grammar symbols.
 
 The islands' own costs are cheap, but assume that members are drawn evenly, and so reward a grammar for
-leaving out what is merely rare. The referee fits a probability to each rule, which takes that reward away.
+leaving out what is merely rare. The referee fits a probability to each rule, which takes much of that reward away.
 """
 
 import math

@@ -11,10 +11,11 @@ from gramga._core.dotted import END_OF_RULE
 from gramga._core.search.chain import normal_form
 from gramga.errors import InputError
 from gramga.files import PathLike
+from gramga.rules import Symbols
 from gramga.search.archipelago import Archipelago
 from gramga.search.island import Island, Style
 from gramga.search.learner import Learner
-from gramga.search.lexicon import Lexicon, Symbols
+from gramga.search.lexicon import Lexicon
 from gramga.search.problem import Problem
 from gramga.search.referee import Ruling
 
