@@ -46,7 +46,7 @@ cdef class Chart:
     cdef Dotted grammar
     cdef Plan plan
     cdef Buffer plan_buffer, cell_buffer, mark_buffer, column_buffer, mask_buffer, entry_buffer
-    cdef Buffer row_buffer, dense_buffer, expected_buffer
+    cdef Buffer row_buffer, dense_buffer, late_buffer, expected_buffer
     cdef int64_t work, polled   # inner-loop steps so far: a measure of time that repeats exactly
 
     # Set by the caller. A parse gives up once it has lost more than `may_lose` of the `guarded` strings.

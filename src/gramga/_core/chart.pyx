@@ -87,6 +87,7 @@ cdef class Chart:
         release(&self.entry_buffer)
         release(&self.row_buffer)
         release(&self.dense_buffer)
+        release(&self.late_buffer)
         release(&self.expected_buffer)
 
     cdef int lay_out(self, int length) except -1 nogil:

@@ -2,7 +2,7 @@
 # has it. Nullable symbols are stepped over as in Aycock and Horspool (2002). The inner loops do not branch
 # on masks, because such branches cannot be predicted and cost more than the vector work that they save.
 #
-# The file that includes this one defines Mask, NO_MASK, any_set, narrowed and include_in.
+# The file that includes this one defines Mask, NO_MASK, any_set, narrowed, repeated and include_in.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
@@ -13,10 +13,11 @@ from gramga._core.lanes cimport NO_LANES, count_bits, count_lanes, highest_bit, 
 from gramga._core.runtime cimport POLL_WORK, poll, reserve, within
 
 
-cdef struct Row:            # like entries, for one target and a stretch of origins: the compiler vectorises it
+cdef struct Row:            # like entries, for one target and a stretch of origins
     uint64_t origins
     int32_t word            # bit k of `origins` is origin 64 * word + k
-    int32_t masks           # where its masks start, from its lowest origin to its highest
+    int32_t masks           # where its masks start: those of whole strides that cover its origins
+    int32_t low, vectors    # the origin of its first mask, and the vectors that its masks fill
     int32_t previous        # the next row that awaits the same nonterminal in the same column, or 0
     Target target
 
@@ -34,11 +35,13 @@ cdef struct State:
     int32_t* last_row       # [column * nonterminals + nonterminal] the latest row that awaits it, or 0
     int row_count, row_masks
     Mask* dense             # the rows' masks
+    Mask* late              # [nonterminal << origin_bits | origin] what rows add to the finished cells
     uint64_t* finishing     # [word * nonterminals + nonterminal] origins that rows have marked in this column
     int64_t work
 
 cdef enum:
     DENSE = 8  # items in one word of marks that make a row
+    STRIDE = 8  # origins that a row adds in one step
 
 
 cdef inline void add(const Plan* plan, State* state, Py_ssize_t cell, Mask mask) noexcept nogil:
@@ -48,18 +51,20 @@ cdef inline void add(const Plan* plan, State* state, Py_ssize_t cell, Mask mask)
 
 cdef inline void add_row(const Plan* plan, State* state, const Row* row, Mask mask) noexcept nogil:
     """Marks every origin of the row, even one that gains nothing; so a marked cell may be empty."""
-    cdef const Mask* masks = state.dense + row.masks
-    cdef int low = lowest_bit(row.origins), count = highest_bit(row.origins) + 1 - low, k
+    cdef const lanes* masks = <lanes*>(state.dense + row.masks)
     cdef Py_ssize_t first = cell_of(row.target, 64 * row.word), cell
-    cdef Mask* cells = state.cells + within(first + (low << row.target.shift), plan.cells)
+    cdef bint finishes = row.target.base < plan.first_item
+    cdef Mask* line = state.late + (row.target.base << plan.origin_bits) if finishes else state.cells + row.target.base
+    cdef lanes* cells = <lanes*>(line + row.low)
+    cdef lanes wide = repeated(mask)
     cdef uint64_t fresh
-    if row.target.base >= plan.first_item:
-        for k in range(count):
-            cells[k] |= masks[k] & mask
+    cdef int k
+    for k in range(0, row.vectors, 2):
+        cells[k] |= masks[k] & wide
+        cells[k + 1] |= masks[k + 1] & wide
+    if not finishes:
         state.marks[first >> 6] |= row.origins
         return
-    for k in range(count):
-        cells[k << row.target.shift] |= masks[k] & mask
     cdef uint64_t* marked = &state.finishing[row.word * plan.nonterminals + row.target.base]
     fresh, marked[0] = row.origins & ~marked[0], marked[0] | row.origins
     while fresh:
@@ -88,6 +93,9 @@ cdef inline Mask complete(const Plan* plan, State* state, int column) noexcept n
         name, origin = cell & low, cell >> name_bits
         mask = state.cells[cell]
         state.cells[cell] = NO_MASK
+        if state.row_count:
+            k = name << plan.origin_bits | origin
+            mask, state.late[k] = mask | state.late[k], NO_MASK
         if state.passed_at[name] == origin:  # only new lanes go round again, so cycles end
             mask &= ~state.passed[name]
             if not any_set(mask):
@@ -125,13 +133,15 @@ cdef inline void file_row(const Plan* plan, State* state, int column, Py_ssize_t
     cdef int32_t* last_row = &state.last_row[<Py_ssize_t>column * plan.nonterminals + slot.symbol]
     cdef Mask* cells = state.cells + 64 * word
     cdef Mask wanted = NO_MASK
+    cdef int low = lowest_bit(state.marks[word]) & -STRIDE, end = highest_bit(state.marks[word]) + STRIDE & -STRIDE
     cdef Row row
     row.origins, row.word, row.masks = 0, (place & ((1 << plan.origin_bits) - 1)) >> 6, state.row_masks
-    for k in range(lowest_bit(state.marks[word]), highest_bit(state.marks[word]) + 1):
+    for k in range(low, end):
         row.origins |= <uint64_t>any_set(cells[k]) << k
         wanted |= cells[k]
         state.dense[state.row_masks], cells[k] = cells[k], NO_MASK
-        state.row_masks += row.origins != 0
+        state.row_masks += 1
+    row.low, row.vectors = 64 * row.word + low, (end - low) * sizeof(Mask) // sizeof(lanes)
     state.marks[word] = 0
     state.predicted[<Py_ssize_t>column * plan.nonterminals + slot.symbol] |= wanted
     for k in range(slot.first, slot.last + 1 if row.origins else 0):
@@ -255,6 +265,7 @@ cdef int run(Chart chart, Block block) except -1 nogil:
     state.last_row = <int32_t*>(state.finishing + (columns // 64 + 1) * names)
     state.first_entry = state.last_row + columns * names
     state.passed_at = state.first_entry + columns * (names + 1)
+    state.late = <Mask*>reserve(&chart.late_buffer, (names << plan.origin_bits) * sizeof(Mask))
     state.expected, state.dense, state.rows = NULL, NULL, NULL
     state.work, state.row_count, state.row_masks = chart.work, 0, 0
     if chart.track_expected:
@@ -266,7 +277,7 @@ cdef int run(Chart chart, Block block) except -1 nogil:
             state.masks = <Mask*>reserve(&chart.mask_buffer, room * sizeof(Mask))
             state.entries = <int32_t*>reserve(&chart.entry_buffer, room * sizeof(int32_t))
             if plan.origin_bits >= 6:
-                room = <size_t>plan.widest * column + 1
+                room = <size_t>plan.widest * (column + STRIDE)
                 state.dense = <Mask*>reserve(&chart.dense_buffer, (state.row_masks + room) * sizeof(Mask))
                 state.rows = <Row*>reserve(&chart.row_buffer, (state.row_count + 1 + room // DENSE) * sizeof(Row))
             if state.work > chart.polled + POLL_WORK:

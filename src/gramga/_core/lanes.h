@@ -6,6 +6,7 @@
 typedef uint64_t lanes __attribute__((vector_size(32), aligned(8), may_alias));
 
 #define NO_LANES ((lanes){0, 0, 0, 0})
+#define four_times(word) ((lanes){word, word, word, word})
 #define lowest_bit(word) __builtin_ctzll(word)
 #define highest_bit(word) (63 - __builtin_clzll(word))
 #define count_bits(word) __builtin_popcountll(word)

@@ -8,6 +8,7 @@ cdef extern from "lanes.h" nogil:
     const bint GRAMGA_CHECKED
     bint any_lane(lanes mask)
     int count_lanes(lanes mask)
+    lanes four_times(uint64_t word)
     int lowest_bit(uint64_t word)
     int highest_bit(uint64_t word)
     int count_bits(uint64_t word)

@@ -1,8 +1,8 @@
 # The batch recogniser on all 256 lanes, and the measures that are read off its chart.
+# The file that includes this one cimports `run_narrow`.
 
 from libc.math cimport log2
 
-from gramga._core.earley_narrow cimport run_narrow
 from gramga._core.lanes cimport any_lane, has_lane, lanes, pop_lane
 
 ctypedef lanes Mask
@@ -14,6 +14,10 @@ cdef extern from "lanes.h" nogil:
 
 cdef inline Mask narrowed(const lanes* mask) noexcept nogil:
     return mask[0]
+
+
+cdef inline lanes repeated(Mask mask) noexcept nogil:
+    return mask
 
 
 cdef inline void include_in(lanes* target, Mask mask) noexcept nogil:

@@ -1,8 +1,8 @@
-"""The batch recogniser for blocks of up to 64 strings, whose chart is a quarter of the size."""
+# The batch recogniser for blocks of up to 64 strings, whose chart is a quarter of the size.
 
 from libc.stdint cimport uint64_t
 
-from gramga._core.lanes cimport lanes
+from gramga._core.lanes cimport four_times, lanes
 
 ctypedef uint64_t Mask
 
@@ -16,6 +16,10 @@ cdef inline bint any_set(Mask mask) noexcept nogil:
 
 cdef inline Mask narrowed(const lanes* mask) noexcept nogil:
     return (<const uint64_t*>mask)[0]
+
+
+cdef inline lanes repeated(Mask mask) noexcept nogil:
+    return four_times(mask)
 
 
 cdef inline void include_in(lanes* target, Mask mask) noexcept nogil:

@@ -1,0 +1,3 @@
+"""The batch recogniser for small blocks, for any processor."""
+
+include "narrow.pxi"
