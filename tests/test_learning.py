@@ -10,7 +10,6 @@ from oracle import judge, language, random_grammars
 
 import gramga
 from gramga import Examples, GramgaError, Grammar, learn
-from gramga._core.search.census import length_probabilities
 from gramga._core.search.chain import Chain, normal_form
 from gramga.errors import TeacherError
 from gramga.experiments import Task
@@ -41,14 +40,6 @@ def test_the_normal_form_keeps_the_language_and_moves_do_what_they_claim():
             assert (widens or after <= members) and (narrows or after >= members), grammar
             tried += 1
     assert tried > 500
-
-
-def test_length_probabilities():
-    catalan = Grammar.from_text("S -> 'a' S 'b' S |")
-    chances = length_probabilities(catalan.code, np.array([0.25, 0.75], np.float32), 6)
-    assert chances.tolist() == pytest.approx(
-        [0.75, 0, 0.25 * 0.75**2, 0, 2 * 0.25**2 * 0.75**3, 0, 5 * 0.25**3 * 0.75**4]
-    )
 
 
 @pytest.mark.parametrize("target", [BRACKETS, SUMS, Grammar.from_text("S -> 'a' S 'a' | 'b' S 'b' | 'c'")], ids=str)

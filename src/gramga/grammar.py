@@ -100,7 +100,7 @@ class Grammar(Recognizable):
         """The first `count` members, or all if there are fewer: by length, then alphabetically."""
         from gramga.analysis.enumeration import shortest
 
-        return self._joined(shortest(self._rules, count, min_length, max_length))
+        return shortest(self._rules, self._symbols, count, min_length, max_length)
 
     def compare(self, other: "Grammar", *, max_length: int = 10) -> str | None:
         """The shortest string that only one of the two accepts, or None if none is that short."""

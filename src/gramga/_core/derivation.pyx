@@ -1,13 +1,16 @@
-"""One derivation of a member. The recognisers forget how an item arose; this chart keeps its first cause.
+"""One derivation of a member. The recognisers forget how an item arose; this chart keeps one cause.
 
-A first cause is always older than its item, so the derivation is finite even if the grammar has cycles.
+A cause is older than its item or covers less of the string, so the derivation is finite even if the grammar has
+cycles.
 """
 
 cimport cython
+from libc.math cimport log2
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gramga._core.containers cimport Ints, Table, append, clear, entry, filled, items, pop
 from gramga._core.dotted cimport END, Dotted
+from gramga._core.rng cimport mix
 from gramga._core.runtime cimport Buffer, poll, release, reserve, within
 from gramga._core.sources cimport Packed
 
@@ -24,8 +27,10 @@ cdef struct Item:
     int32_t before      # the item with the dot one place to the left
     int32_t child       # the finished item that moved the dot
     int32_t sibling     # the next item that awaits the same goal
+    int32_t causes      # how many its cause was drawn from
 
 cdef struct Goal:       # a nonterminal predicted at a position
+    int32_t position
     int32_t waiting     # the latest item that awaits it
     int32_t top         # the last link of its Leo chain: NONE, or UNKNOWN until first needed
 
@@ -37,6 +42,8 @@ cdef class Parser:
     cdef int item_count, goal_count
     cdef Ints goal_of, scanned, stack, pending, uses
     cdef Table seen
+    cdef int position
+    cdef uint64_t salt  # 0 keeps each item's first cause; any other draws one evenly
 
     def __cinit__(self, Packed grammar not None):
         self.grammar = Dotted()
@@ -62,7 +69,7 @@ cdef class Parser:
     cdef int new_item(self, int dot, int goal, int before, int child) except -1 nogil:
         reserve(&self.item_buffer, (<size_t>self.item_count + 1) * sizeof(Item))
         self.item_count += 1
-        self.item(self.item_count - 1)[0] = Item(dot, goal, before, child, NONE)
+        self.item(self.item_count - 1)[0] = Item(dot, goal, before, child, NONE, 1)
         return self.item_count - 1
 
     cdef int advance(self, int index, int before, int child) except -1 nogil:
@@ -70,14 +77,23 @@ cdef class Parser:
         cdef int32_t* known = entry(&self.seen, <uint64_t>item.dot << 32 | <uint64_t>item.goal)
         if known[0] < 0:
             known[0] = self.new_item(item.dot + 1, item.goal, before, child)
+        elif self.salt and child != NONE:
+            self.offer(self.item(known[0]), known[0], before, child)
         return 0
+
+    cdef void offer(self, Item* item, int index, int before, int child) noexcept nogil:
+        cdef int start = self.goal(item.goal).position
+        if child < index or self.goal(self.item(child).goal).position > start:
+            item.causes += 1
+            if mix(self.salt + (<uint64_t>self.position << 42 | <uint64_t>start << 21 | item.causes)) % item.causes == 0:
+                item.before, item.child = before, child
 
     cdef int predict(self, int name, int lookahead) except -1 nogil:
         cdef int rule, dot
         reserve(&self.goal_buffer, (<size_t>self.goal_count + 1) * sizeof(Goal))
         items(&self.goal_of)[name] = self.goal_count
         self.goal_count += 1
-        self.goal(self.goal_count - 1)[0] = Goal(NONE, UNKNOWN if self.goal_count > 1 else NONE)
+        self.goal(self.goal_count - 1)[0] = Goal(self.position, NONE, UNKNOWN if self.goal_count > 1 else NONE)
         for rule in range(self.grammar.first_rule[name], self.grammar.first_rule[name + 1]):
             dot = self.grammar.rules[rule]
             if self.grammar.code[dot] >= 0 or self.grammar.code[dot] == lookahead:
@@ -108,6 +124,7 @@ cdef class Parser:
         cdef Item item
         self.item_count = self.goal_count = 0
         for position in range(length + 1):
+            self.position = position
             lookahead, whole = ~string[position] if position < length else 0, NONE
             if position == 0:
                 self.predict(0, lookahead)
@@ -193,11 +210,13 @@ def derive(Packed grammar not None, const int32_t[::1] string not None, make, la
 
 
 def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen):
-    """A row for each node of one derivation of each chosen member: (place in `chosen`, site, rule).
+    """A row for each step of one leftmost derivation of each chosen member: (place in `chosen`, site, rule).
 
     A site is the place in the code of the nonterminal that the node stands for, or 0 for the root. A rule is
     the place of its END, or if the node is empty, the length of the code plus the nonterminal. The corpus
     must be over the grammar's terminals.
+
+    Where a member has several derivations, one is drawn. The second array has the bits of each member's draw.
     """
     cdef const int32_t[::1] codes = corpus.codes
     cdef const int64_t[::1] offsets = corpus.offsets
@@ -205,23 +224,31 @@ def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen):
     cdef Parser parser = Parser(grammar)
     cdef int size = parser.grammar.size, k, index, site
     cdef Item item
+    cdef double[::1] drawn = np.zeros(chosen.shape[0])
     with nogil:
         for k in range(chosen.shape[0]):
+            parser.salt = mix(chosen[k]) | 1
             index = parser.run(text + offsets[chosen[k]], offsets[chosen[k] + 1] - offsets[chosen[k]])
             if index != NONE:
                 append(&parser.pending, index)
                 append(&parser.pending, 0)
             while parser.pending.count:
                 site = pop(&parser.pending)
-                index = parser.unfolded(pop(&parser.pending))
+                index = pop(&parser.pending)
+                if index == NONE:
+                    parser.note_use(k, site, size + parser.grammar.code[site])
+                    continue
+                if parser.item(index).before == SHORTCUT:
+                    drawn[k] += log2(parser.item(index).causes)
+                index = parser.unfolded(index)
                 item = parser.item(index)[0]
                 parser.note_use(k, site, item.dot if item.before != NONE else size)
                 while item.before != NONE:
-                    if item.child != NONE:
+                    if item.causes > 1:
+                        drawn[k] += log2(item.causes)
+                    if parser.grammar.code[item.dot - 1] >= 0:
                         append(&parser.pending, item.child)
                         append(&parser.pending, item.dot - 1)
-                    elif parser.grammar.code[item.dot - 1] >= 0:
-                        parser.note_use(k, item.dot - 1, size + parser.grammar.code[item.dot - 1])
                     item = parser.item(item.before)[0]
     rows = (<char*>reserve(&parser.uses.buffer, 0))[:parser.uses.count * sizeof(int32_t)]
-    return np.frombuffer(rows, np.int32).reshape(-1, 3)
+    return np.frombuffer(rows, np.int32).reshape(-1, 3), np.asarray(drawn)

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from gramga._core.dotted import END_OF_RULE
 from gramga._core.search.candidate import LONGEST_BODY
 from gramga.search.island import CHAIN_WORK, TEMPERATURES, Island, Report, Style, evolve, settle
+from gramga.search.polishing import polish, start_polishing
 from gramga.search.problem import Problem
 from gramga.search.referee import SHORTNESS_PRICE, Ruling, Tolerance, misjudged, rule_on
 from gramga.seeds import stream_seed
@@ -21,6 +22,7 @@ ISLANDS = 4
 MOST_EPOCHS = 12  # in a round, which so takes a small part of a second
 # Work is counted in the recogniser's steps. A core does about 300 million a second.
 STALL = 40_000_000
+FITTED_PATIENCE, POLISHING_PATIENCE = 0.15, 0.35  # shares of that, for a run with no errors left
 USUAL_SIZE, SMALL_SAMPLE = 25, 100
 NOTABLE = 0.3  # a smaller gain in score does not renew the patience
 
@@ -37,13 +39,15 @@ def draw_style(problem: Problem, tolerance: Tolerance, rng: Generator) -> Style:
         choice=strictness * (1 if shares_prefixes else 0.5),
         unseen=strictness * between(0.5, 2),
         spread=strictness * between(0.3, 1.5),
-        shortness=SHORTNESS_PRICE if rng.random() < 0.7 else 0,
+        shortness=between(3, SHORTNESS_PRICE) if rng.random() < 0.7 else 0,
         miss=between(1, 3),
         false_accept=between(2, 8),
         mutant=between(0.15, 1.2) if uses_mutants else 0,
         insistence=between(0.1, 0.8) if rng.random() < 0.75 else 0,
         reach=between(0.25, 1),
         shares_prefixes=shares_prefixes,
+        parted=between(1, 4) if rng.random() < 0.6 else 0,
+        isolated=bool(rng.random() < 0.55),
     )
 
 
@@ -52,6 +56,14 @@ def memorised(problem: Problem, rng: Generator) -> bytes:
     index = int(rng.integers(len(problem.members), size=20).min())
     symbols = problem.corpus.codes[problem.corpus.offsets[index] : problem.corpus.offsets[index + 1]]
     return array("i", [0, *(~symbols[:LONGEST_BODY]).tolist(), END_OF_RULE]).tobytes()
+
+
+def live(
+    problem: Problem, tolerance: Tolerance, island: Island, donors: list[bytes], epochs: int, errors: int, seed: int
+) -> Report:
+    if island.heat:
+        return polish(problem, tolerance, island, donors, epochs, seed)
+    return evolve(problem, tolerance, island, donors, epochs, errors, seed)
 
 
 @dataclass
@@ -80,33 +92,41 @@ class Archipelago:
 
     def round(self, mapper: Mapper, rng: Generator) -> int:
         """Return the number of grammars parsed. Nothing changes until every island has reported."""
-        epochs = min(2 + self.work // (100 * CHAIN_WORK), MOST_EPOCHS)
+        epochs = min(1 + self.work // (60 * CHAIN_WORK), MOST_EPOCHS)
         donors = [self.champion.code, *(island.leader for island in self.islands)]
-        job: Any = partial(evolve, self.problem, self.tolerance)
+        job: Any = partial(live, self.problem, self.tolerance)
         shared = ([value] * ISLANDS for value in (donors, epochs, self.champion.errors))
         reports = list(mapper(job, self.islands, *shared, [stream_seed(rng) for _ in self.islands]))
         self.work += ISLANDS * epochs * len(TEMPERATURES) * CHAIN_WORK
         best = min([self.champion, *(report.ruling for report in reports if report.ruling)])
-        if best.score < self.champion.score - NOTABLE:
+        if best.score < self.champion.score - NOTABLE * max(1, best.size / USUAL_SIZE):
             self.improved = self.work
         self.champion = best
         self.islands = [self.renewed(place, report.island, rng) for place, report in enumerate(reports)]
         return sum(report.evaluations for report in reports)
 
     def renewed(self, place: int, island: Island, rng: Generator) -> Island:
-        """Half of the islands mostly refine the champion under new prices. The others start from nothing."""
-        refines = place < ISLANDS // 2
-        stall = STALL * max(1, self.champion.size / USUAL_SIZE)
-        stalled = island.age - island.improved > stall + 0.7 * island.improved
-        outrun = island.leader_errors > 2 * self.champion.errors + self.problem.labelled / 50
-        if stalled or (refines and outrun and island.age > stall):
-            return self.new_run(refines and rng.random() < 0.8, rng)
-        return island
+        """A run that fits as well as the champion ends by polishing. The next starts from nothing, or on the
+        first islands, often from the champion."""
+        champion, stall = self.champion, STALL * max(1, self.champion.size / USUAL_SIZE)
+        patience = POLISHING_PATIENCE if island.heat else 1 if island.leader_errors else FITTED_PATIENCE
+        stalled = island.age - island.improved > patience * (stall + 0.7 * island.improved)
+        refines = place < (ISLANDS // 2 if champion.errors else 1)
+        outrun = island.leader_errors > 2 * champion.errors + self.problem.labelled / 50
+        if not stalled and not (refines and outrun and island.age > stall):
+            return island
+        # Errors that have stood for long are either wrong labels, or a sign that the champion leads nowhere.
+        stuck = self.work > 2 * self.improved
+        if not island.heat and island.leader_errors <= (champion.errors if stuck and place == 0 else 0):
+            return start_polishing(self.problem, island.leader, rng)
+        if refines and not champion.errors and rng.random() < 0.5:
+            return start_polishing(self.problem, champion.code, rng)
+        return self.new_run(refines and rng.random() < (0.5 if stuck and champion.errors else 0.8), rng)
 
     def is_settled(self, patience: float = 1) -> bool:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion = self.champion
-        waits: float = 1 + (champion.size / USUAL_SIZE) ** 2.5 * 2
+        waits: float = 0.25 + 1.8 * (champion.size / USUAL_SIZE) ** 3
         if champion.errors:
             waits += 80 * (1 + 20 * champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):

@@ -49,6 +49,8 @@ class Style(NamedTuple):
     insistence: float  # the weight that an example gains each time it is misjudged
     reach: float  # the share of the examples, from the shortest on, that the working set is drawn from
     shares_prefixes: bool  # a prefix common to several members is paid for once
+    parted: float = 0  # a rule that holds a bracket without its partner
+    isolated: bool = False  # it takes no grafts from other islands
 
 
 @dataclass
@@ -63,6 +65,7 @@ class Island:
     leader_errors: int
     age: int = 0  # work done in this run
     improved: int = 0  # the age at which the leader last got better
+    heat: float = 0  # above 0 once the run has turned to polishing
 
 
 class Report(NamedTuple):
@@ -92,7 +95,9 @@ class Course:
         self.style, self.chosen = island.style, island.chosen
         style, members = self.style, self.chosen[self.chosen < len(problem.members)]
         shared = shared_prefixes(problem.corpus, members) if style.shares_prefixes else np.zeros_like(members)
-        self.trial = Trial(problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen)
+        self.trial = Trial(
+            problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen, problem.brackets
+        )
         lengths, terminals = problem.lengths[members], len(problem.corpus.alphabet)
         self.literal = np.zeros(len(self.chosen))
         self.literal[: len(members)] = style.choice * math.log2(terminals + 1) * (lengths + 1 - shared)
@@ -103,9 +108,7 @@ class Course:
 
     def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]
-        self.trial.set_prices(
-            self.literal + penalties, self.style.choice, self.style.unseen, self.style.spread, self.style.shortness
-        )
+        self.trial.set_prices(self.literal + penalties, self.style)
         return self.trial
 
 
@@ -134,7 +137,7 @@ def evolve(
     course, evaluations = Course(problem, island), 0
     best, wrong, entries = b"", np.empty(0, np.bool_), {}
     for epoch in range(epochs):
-        trial, pool = course.weighted(island.weights), donors + island.grammars
+        trial, pool = course.weighted(island.weights), island.grammars + ([] if island.style.isolated else donors)
         walks = [
             chain.advance(trial, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng))
             for grammar, heat in zip(island.grammars, TEMPERATURES, strict=True)

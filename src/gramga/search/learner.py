@@ -179,8 +179,8 @@ class Learner:
         if self.taught:  # labels are sure, and a grammar that is too wide will be found out
             return Tolerance(10, 6, math.inf, 0.5)
         if len(problem.non_members):
-            return Tolerance(10, 0.7, self.error_bound)
-        return Tolerance(14, 6, self.error_bound)  # only its oddness speaks against a member
+            return Tolerance(20, 0.6, self.error_bound)
+        return Tolerance(20, 6, self.error_bound)  # only its oddness speaks against a member
 
     def pose(self, leader: bytes | None, rng: Generator) -> None:
         """Start a search on the examples so far."""

@@ -30,12 +30,9 @@ def recurring_runs(members: Sequence[Symbols]) -> list[Symbols]:
     """Runs of letters that come up far more often than random letters would."""
     counts = Counter(p for member in members for run in runs(member) for p in pieces(run) if p[0].isalpha())
     by_length = Counter(len(piece) for piece in counts.elements())
-    return [
-        piece
-        for piece, count in counts.items()
-        if count
-        >= max(2, KEYWORD_SHARE * len(members), 5 - len(piece) + 2.5 * by_length[len(piece)] * 26.0 ** -len(piece))
-    ]
+    letters = min(26.0, len({letter for piece in counts for letter in piece}))
+    least = {n: max(2, KEYWORD_SHARE * len(members), 5 - n + 2.5 * runs * letters**-n) for n, runs in by_length.items()}
+    return [piece for piece, count in counts.items() if count >= least[len(piece)]]
 
 
 def class_of(group: str, sites: Sequence[tuple[Hashable, str]], rng: Generator) -> list[str]:

@@ -1,7 +1,7 @@
 """The one measure that decides among the islands' grammars: a description length, in grammar symbols.
 
 The islands' own costs are cheap, but assume that members are drawn evenly, and so reward a grammar for
-leaving out what is merely rare. The referee fits a probability to each rule, which takes much of that reward away.
+leaving out what is merely rare. The referee fits a model to the derivations, which takes that reward away.
 """
 
 import math
@@ -13,20 +13,21 @@ from numpy.typing import NDArray
 from gramga._core import batch
 from gramga._core.derivation import rule_uses
 from gramga._core.dotted import END_OF_RULE
-from gramga._core.search.census import length_probabilities
-from gramga._core.search.spans import LONGEST_SPAN
+from gramga._core.search.form import describe
+from gramga._core.search.likelihood import derivation_bits
 from gramga._core.sources import GrammarList, Packed
-from gramga.analysis.facts import shortest_derivations
-from gramga.rules import Rule, Symbol, decode, default_name
 from gramga.search.problem import Problem
 
-BIT_PRICE = 0.065
-MUTANT_PRICE = 0.45  # for each member, if every mutant is accepted
-MISSING_USE_PRICE = 0.2
-SHORTNESS_PRICE = 4
+# People name few things, write recursion freely, and keep both brackets of a pair in one rule.
+NAME_PRICE, RECURSION_DISCOUNT, PARTED_PRICE = 1.2, 1.3, 1
+BIT_PRICE = 0.085
+# For each member, if every mutant is accepted. They matter more where there is no non-member.
+MUTANT_PRICE, LONE_MUTANT_PRICE = 0.3, 2
+MISSING_USE_PRICE = 2
+SHORTNESS_PRICE = 9
 # Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
-USUAL_SAMPLE, DISCOUNT = 256, 0.4
-DERIVED_MEMBERS, DERIVATION_WORK = 1024, 50_000_000  # an ambiguous parse takes the cube of its length
+USUAL_SAMPLE, DISCOUNT = 256, 0.1
+DISBELIEF = 2.8  # a rejected member costs this many usual ones, or dropping the unusual would pay
 REPEAT_WEIGHT = 0.5  # a member that occurs n times counts as n to this power
 MOST_NOISE = 0.25
 FORBIDDEN = 1e6
@@ -63,58 +64,13 @@ def misjudged(code: bytes, problem: Problem) -> NDArray[np.bool_]:
     return wrong.ravel().view(np.bool_)
 
 
-def missing_uses(code: bytes, nodes: NDArray[np.int32]) -> float:
-    """How often chance would have put rules at sites where they never occur: a sign of too wide a nonterminal."""
-    numbers = np.frombuffer(code, np.int32)
-    names = np.where(nodes[:, 1] > 0, numbers[nodes[:, 1]], 0)
-    missing = 0.0
-    for name in np.unique(names):
-        sites, rules = (np.unique(column, return_inverse=True)[1] for column in nodes[names == name, 1:].T)
-        counts = np.bincount(sites * (rules.max() + 1) + rules, minlength=(sites.max() + 1) * (rules.max() + 1))
-        table = counts.reshape(sites.max() + 1, -1)
-        expected = np.outer(table.sum(1), table.sum(0)) / len(sites)
-        missing += np.clip(expected[table == 0] - 4, 0, 30).sum()  # a few are luck, and very many say no more
-    return missing
-
-
-def derivation_bits(
-    code: bytes, problem: Problem, nodes: NDArray[np.int32], chosen: NDArray[np.int64], weights: NDArray[np.float64]
-) -> float:
-    """The bits for one derivation of each member, given its length, with rule probabilities fitted to them.
-
-    Lengths are given because people choose them freely: a sample with no long strings says nothing of the
-    language. The code is Krichevsky and Trofimov's, which pays for the fitting.
-    """
-    numbers = np.frombuffer(code, np.int32)
-    ends = np.flatnonzero(numbers == END_OF_RULE)
-    heads = numbers[np.append(0, ends[:-1] + 1)]
-    tally = np.bincount(nodes[:, 2], weights[nodes[:, 0]], len(numbers) + heads.max() + 1).astype(np.float64)
-    uses, empty = tally[ends], tally[len(numbers) :]
-    if empty.any():
-        rules = decode(numbers.tolist(), problem.corpus.alphabet)
-        number_of: dict[Symbol, int] = {rule.head: head for rule, head in zip(rules, heads, strict=True)}
-        for name, (length, body) in reversed(shortest_derivations(rules).items()):
-            if not length:
-                uses[rules.index(Rule(name, body))] += empty[number_of[name]]
-                for symbol in body:
-                    empty[number_of[symbol]] += empty[number_of[name]]
-    priors, totals = np.bincount(heads) / 2, np.bincount(heads, uses + 0.5)
-    nats = sum(map(math.lgamma, totals)) - sum(map(math.lgamma, priors))
-    nats -= sum(map(math.lgamma, uses + 0.5)) - len(uses) * math.lgamma(0.5)
-    lengths = np.minimum(problem.lengths[chosen], LONGEST_SPAN)
-    chances = length_probabilities(code, ((uses + 0.5) / totals[heads]).astype(np.float32), lengths.max(initial=0))
-    return max(nats / math.log(2) + float(np.sum(weights * np.log2(np.clip(chances[lengths], 1e-30, 1)))), 0)
-
-
-def has_unlisted_strings(code: bytes, problem: Problem) -> bool:
-    """Whether it has strings shorter than any member, where the sample would have listed them.
+def has_unlisted_strings(shortest: int, problem: Problem) -> bool:
+    """Whether a grammar has strings shorter than any member, where the sample would have listed them.
 
     People list short members first. But if the non-members are as long, short strings were left out on purpose.
     """
-    rules = decode(np.frombuffer(code, np.int32).tolist(), problem.corpus.alphabet)
-    least = shortest_derivations(rules)[default_name(0)].length
-    floor = problem.lengths[problem.non_members[0]] if len(problem.non_members) and least else 0
-    return bool(floor <= least < problem.lengths[0])
+    floor = problem.lengths[problem.non_members[0]] if len(problem.non_members) and shortest else 0
+    return bool(floor <= shortest < problem.lengths[0])
 
 
 def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance) -> float:
@@ -126,23 +82,36 @@ def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance)
     return float(cost + FORBIDDEN * max(errors - tolerance.most, 0))
 
 
-def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance) -> Ruling:
-    chosen = problem.members[:: -(-len(problem.members) // DERIVED_MEMBERS)]
-    chosen = chosen[np.cumsum(problem.lengths[chosen] ** 3) <= DERIVATION_WORK]
-    weights, missed = problem.repeats[chosen] ** REPEAT_WEIGHT, wrong[chosen]
-    steps = weights * (problem.lengths[chosen] + 1)
-    nodes = rule_uses(packed(code, problem), problem.corpus, chosen[~missed])
-    bits = derivation_bits(code, problem, nodes, chosen[~missed], weights[~missed])
-    # A few rejected members may be wrong labels, which look much like the others. Many must be spelt out.
-    usual = bits / max(steps[~missed].sum(), 1)
-    literal = max(math.log2(len(problem.corpus.alphabet) + 1), usual)
-    bits += steps[missed].sum() * (usual + (literal - usual) * min(1, (missed.mean() / MOST_NOISE) ** 2))
-    accepted_mutants = wrong[problem.mutants].sum() / max(len(problem.mutants), 1)
-    evidence = BIT_PRICE * bits + MUTANT_PRICE * accepted_mutants * weights.sum()
-    size = int(np.count_nonzero(np.frombuffer(code, np.int32) != END_OF_RULE))
-    score = size + tolerance.strictness * evidence * (weights.sum() / USUAL_SAMPLE) ** -DISCOUNT
-    if len(chosen) > 2 * USUAL_SAMPLE:  # in a smaller sample, the islands see every such site for themselves
-        score += tolerance.strictness * MISSING_USE_PRICE * missing_uses(code, nodes)
-    score += SHORTNESS_PRICE * has_unlisted_strings(code, problem)
+def looseness_cost(code: bytes, wrong: NDArray[np.bool_], problem: Problem, stride: int) -> tuple[float, int]:
+    """What a grammar pays for allowing more than the members, and the length of its shortest string."""
+    chosen = problem.derived[::stride]
+    weights, missed, lengths = problem.repeats[chosen] ** REPEAT_WEIGHT, wrong[chosen], problem.lengths[chosen]
+    nodes, drawn = rule_uses(packed(code, problem), problem.corpus, chosen[~missed])
+    bits, missing, shortest = derivation_bits(code, nodes, lengths[~missed], weights[~missed])
+    bits -= float(np.sum(drawn * weights[~missed]))  # any of its derivations would do for a member
+    if missed.any():
+        # A few rejected members may be wrong labels, which look much like the others. Many must be spelt out.
+        steps = weights * (lengths + 1)
+        usual = bits / max(steps[~missed].sum(), 1)
+        literal = max(math.log2(len(problem.corpus.alphabet) + 1), usual)
+        noise = missed.mean() * min(1, len(problem.members) / max(len(problem.non_members), 1))
+        bits += steps[missed].sum() * (usual * DISBELIEF + (literal - usual) * min(1, (noise / MOST_NOISE) ** 2))
+    sample = weights.sum() * stride
+    mutant_price = MUTANT_PRICE if len(problem.non_members) else LONE_MUTANT_PRICE
+    evidence = BIT_PRICE * bits * stride + mutant_price * share_accepted(wrong, problem) * sample
+    return evidence * (sample / USUAL_SAMPLE) ** -DISCOUNT + MISSING_USE_PRICE * missing, shortest
+
+
+def share_accepted(wrong: NDArray[np.bool_], problem: Problem) -> float:
+    return int(np.count_nonzero(wrong[problem.labelled :])) / max(len(problem.mutants), 1)
+
+
+def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance, stride: int = 1) -> Ruling:
+    """`wrong` is what it misjudges. A larger `stride` gives an estimate, from fewer members."""
+    size, names, recursive, parted = describe(code, problem.brackets)
+    looseness, shortest = looseness_cost(code, wrong, problem, stride)
+    score = size + NAME_PRICE * names - RECURSION_DISCOUNT * recursive + PARTED_PRICE * parted
+    score += tolerance.strictness * looseness + SHORTNESS_PRICE * has_unlisted_strings(shortest, problem)
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
-    return Ruling(float(score) + error_cost(problem, wrong, tolerance), errors, size, float(accepted_mutants), code)
+    score += error_cost(problem, wrong, tolerance) if errors else 0
+    return Ruling(float(score), errors, size, share_accepted(wrong, problem), code)

@@ -17,7 +17,7 @@ from gramga.search.island import Island, Style
 from gramga.search.learner import Learner
 from gramga.search.lexicon import Lexicon
 from gramga.search.problem import Problem
-from gramga.search.referee import Ruling
+from gramga.search.referee import misjudged, rule_on
 
 KIND = "the default learner"
 COUNTERS = ("steps", "evaluations", "calm", "drafting", "taught", "approved")
@@ -55,7 +55,7 @@ def save(learner: Learner, answers: dict[Symbols, bool], path: PathLike) -> None
             "members": list(learner.members.items()),
             "non_members": list(learner.non_members),
             "problem": [vars(problem.corpus), len(problem.members), problem.labelled, problem.repeats],
-            "champion": search.champion._replace(code=numbers(search.champion.code))._asdict(),
+            "champion": {"code": numbers(search.champion.code)},
             "islands": [island_state(island) for island in search.islands],
             "work": search.work,
             "improved": search.improved,
@@ -86,10 +86,11 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
         codes: dict[str, Any] = {"grammars": list(map(code, saved["grammars"])), "leader": code(saved["leader"])}
         return Island(**(saved | codes | style))
 
-    champion = Ruling(**(state["champion"] | {"code": code(state["champion"]["code"])}))
+    best, tolerance = code(state["champion"]["code"]), learner.tolerance(problem)
+    champion = rule_on(best, misjudged(best, problem), problem, tolerance)
     islands = list(map(island, state["islands"]))
     learner.search = Archipelago(
-        problem, learner.tolerance(problem), learner.start_code(), champion, islands, state["work"], state["improved"]
+        problem, tolerance, learner.start_code(), champion, islands, state["work"], state["improved"]
     )
 
 

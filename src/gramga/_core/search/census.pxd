@@ -6,6 +6,4 @@ from gramga._core.search.candidate cimport Candidate
 cdef enum:
     CENSUS_LENGTH = 16
 
-cdef int64_t count_derivations(
-    const Candidate* grammar, const float* weights, int longest, Buffer* buffer, float* counts
-) except -1 nogil
+cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* buffer, float* counts) except -1 nogil

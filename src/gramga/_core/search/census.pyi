@@ -1,4 +1,1 @@
-import numpy as np
-from numpy.typing import NDArray
-
-def length_probabilities(code: bytes, probabilities: NDArray[np.float32], longest: int) -> NDArray[np.float32]: ...
+# Only other compiled modules call this one.

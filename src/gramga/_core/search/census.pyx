@@ -2,18 +2,14 @@
 
 from libc.string cimport memset
 
-from gramga._core.runtime cimport release, reserve
-from gramga._core.search.candidate cimport MAX_NAMES, Rule, read_rules, size_of
-
-import numpy as np
+from gramga._core.runtime cimport reserve
+from gramga._core.search.candidate cimport MAX_NAMES, Rule, size_of
 
 cdef float CEILING = 1e17  # its square is still a float
 
 
-cdef int64_t count_derivations(
-    const Candidate* grammar, const float* weights, int longest, Buffer* buffer, float* counts
-) except -1 nogil:
-    """Set `counts[n]` for n up to `longest`, and return the work done. `weights` may be NULL.
+cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* buffer, float* counts) except -1 nogil:
+    """Set `counts[n]` for n up to `longest`, and return the work done.
 
     Cycles make some counts infinite; each length gets a bounded number of rounds, so they are merely large.
     """
@@ -45,7 +41,7 @@ cdef int64_t count_derivations(
                         value = row[width + n] + value * part[0] + (row[0] * part[n] if n else 0)
                     row += width
                 row += width
-                totals[rule.head] += value * weights[k] if weights else value
+                totals[rule.head] += value
             changed = False
             for name in range(grammar.names):
                 value = min(totals[name], CEILING)
@@ -70,18 +66,3 @@ cdef int64_t count_derivations(
                 row += width
             row += width
     return (rounds + longest * longest // 8) * size_of(grammar) // 2
-
-
-def length_probabilities(bytes code not None, const float[::1] probabilities not None, int longest):
-    """The chance of each length up to `longest`, if each rule of a candidate has that probability."""
-    cdef Buffer buffer = Buffer(NULL, NULL, 0)
-    cdef Candidate grammar
-    cdef float[::1] chances = np.empty(longest + 1, np.float32)
-    if not read_rules(&grammar, code) or grammar.count != probabilities.shape[0]:
-        raise ValueError("not a candidate with a probability for each rule")
-    try:
-        with nogil:
-            count_derivations(&grammar, &probabilities[0], longest, &buffer, &chances[0])
-    finally:
-        release(&buffer)
-    return np.asarray(chances)

@@ -12,6 +12,16 @@ class Chain:
         work: int,
         seed: int,
     ) -> tuple[bytes, float, bytes, float, int]: ...
+    def neighbours(
+        self,
+        trial: Trial,
+        grammar: bytes,
+        donor: bytes,
+        rates: tuple[float, float, float],
+        slack: float,
+        count: int,
+        seed: int,
+    ) -> tuple[list[bytes], int, int]: ...
     def mutant(self, grammar: bytes, terminals: int, seed: int) -> tuple[bytes, bool, bool] | None: ...
 
 def normal_form(code: bytes) -> bytes | None: ...

@@ -7,9 +7,7 @@ from libc.string cimport memset
 
 from gramga._core.chart cimport Chart, new_chart
 from gramga._core.rng cimport Rng, uniform
-from gramga._core.search.candidate cimport (
-    Candidate, as_code, copy, fingerprint, normalise, read_code, size_of
-)
+from gramga._core.search.candidate cimport Candidate, as_code, copy, fingerprint, normalise, read_code
 from gramga._core.search.edit cimport CHANGES, FAILS, KEEPS, WIDENS, Edit
 from gramga._core.search.moves cimport graft, mutate
 from gramga._core.search.repair cimport repair
@@ -77,7 +75,7 @@ cdef class Chain:
 
     cdef int passes(self, int effect, double most) except -1 nogil:
         """Whether the proposal costs at most `most`. If so, `proposed` is its verdict."""
-        most -= size_of(&self.proposal)
+        most -= self.trial.form_cost(&self.proposal)
         if effect == KEEPS:
             self.proposed = self.verdict
             if self.verdict.total - (1 - SPREAD_KEPT) * self.verdict.spread > most:
@@ -106,7 +104,7 @@ cdef class Chain:
             return 0
         copy(&self.current, &self.proposal)
         self.verdict = self.proposed
-        self.cost = self.verdict.total + size_of(&self.current)
+        self.cost = self.verdict.total + self.trial.form_cost(&self.current)
         if self.cost < self.best_cost - 1e-9:
             self.best_cost = self.cost
             copy(&self.best, &self.current)
@@ -120,8 +118,15 @@ cdef class Chain:
         memset(&self.proposed, 0, sizeof(Verdict))
         with nogil:
             trial.judge(self.chart, &self.current, &self.proposed, CHANGES, INFINITY, &self.verdict)
-        self.best_cost = self.cost = self.verdict.total + size_of(&self.current)
+        self.best_cost = self.cost = self.verdict.total + self.trial.form_cost(&self.current)
         copy(&self.best, &self.current)
+        return 0
+
+    cdef int prepare_edits(self, bytes donor, tuple rates, uint64_t seed) except -1:
+        if not read_code(&self.donor, donor):
+            raise ValueError("not a candidate")
+        self.repairs, self.grafts, self.tightenings = rates
+        self.rng.state = seed
         return 0
 
     def price(self, Trial trial not None, bytes grammar not None):
@@ -143,16 +148,36 @@ cdef class Chain:
 
         Return the last grammar and its cost, the best and its cost, and the number of grammars parsed.
         """
-        if not read_code(&self.donor, donor):
-            raise ValueError("not a candidate")
-        self.repairs, self.grafts, self.tightenings = rates
-        self.temperature, self.rng.state = temperature, seed
+        self.prepare_edits(donor, rates, seed)
+        self.temperature = temperature
         self.begin(trial, grammar)
         with nogil:
             memset(self.refused, 0, sizeof(self.refused))
             while self.chart.work + self.spans.work < work:
                 self.step()
         return as_code(&self.current), self.cost, as_code(&self.best), self.best_cost, self.evaluations
+
+    def neighbours(
+        self, Trial trial not None, bytes grammar not None, bytes donor not None, tuple rates, double slack,
+        int count, uint64_t seed,
+    ):
+        """Up to `count` edits of the grammar that cost at most `slack` more, the grammars parsed, and the work."""
+        cdef list found = []
+        cdef int effect
+        self.prepare_edits(donor, rates, seed)
+        self.begin(trial, grammar)
+        with nogil:
+            for _ in range(100 * count):
+                effect = self.propose()
+                if effect == FAILS or fingerprint(&self.proposal) == fingerprint(&self.current):
+                    continue
+                if self.passes(effect, self.cost + slack):
+                    with gil:
+                        found.append(as_code(&self.proposal))
+                    count -= 1
+                    if not count:
+                        break
+        return found, self.evaluations, self.chart.work + self.spans.work
 
     def mutant(self, bytes grammar not None, int terminals, uint64_t seed):
         """One random mutation: the normal form, and whether it may have gained and lost members; or None."""

@@ -191,6 +191,34 @@ cdef int split(Edit* edit) noexcept nogil:
     return NARROWS
 
 
+cdef bint descend(Rule* rule, int16_t name, int16_t lower) noexcept nogil:
+    """Uses of `name` at the ends of the body become its head, and those inside it `lower`. True if any is inside."""
+    cdef bint nests = False, inside
+    cdef int at
+    for at in range(rule.length):
+        if rule.body[at] == name:
+            inside = 0 < at < rule.length - 1
+            rule.body[at], nests = lower if inside else rule.head, nests or inside
+    return nests
+
+
+cdef int bound_depth(Edit* edit) noexcept nogil:
+    """Let a nonterminal nest in itself only a few times. No smaller step towards that changes the language."""
+    cdef Candidate* grammar = edit.grammar
+    cdef int16_t name = any_name(edit), level = name, lower = new_name(grammar), second = lower
+    cdef int count = grammar.count, depth = 1 + below(edit.rng, 5), k
+    cdef bint nests = False
+    for _ in range(depth):
+        level, lower = lower, new_name(grammar)  # the lowest has no rules, so those that use it are trimmed
+        for k in range(count):
+            if grammar.rules[k].head == name:
+                descend(add_rule(grammar, level, grammar.rules[k].body, grammar.rules[k].length), name, lower)
+    for k in range(count):
+        if grammar.rules[k].head == name:
+            nests |= descend(&grammar.rules[k], name, second)
+    return NARROWS if nests else FAILS
+
+
 cdef int new_start(Edit* edit) noexcept nogil:
     """Start from another nonterminal, or from a new one that leads to the old start."""
     cdef Candidate* grammar = edit.grammar
@@ -371,6 +399,7 @@ offer(lift, 2)
 offer(unfold, 4)
 offer(merge, 2)
 offer(split, 2)
+offer(bound_depth, 1)
 offer(new_start, 2)
 offer(move_piece, 2)
 offer(replace_piece, 2)

@@ -16,7 +16,6 @@ class Trial:
         shared: NDArray[np.int64],
         contexts: NDArray[np.int64],
         unseen: NDArray[np.uint8],
+        brackets: NDArray[np.int64],
     ) -> None: ...
-    def set_prices(
-        self, errors: NDArray[np.float64], choice: float, unseen: float, spread: float, shortness: float
-    ) -> None: ...
+    def set_prices(self, errors: NDArray[np.float64], style: object) -> None: ...

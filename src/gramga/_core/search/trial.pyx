@@ -16,6 +16,7 @@ from gramga._core.runtime cimport release, reserve
 from gramga._core.search.candidate cimport size_of, write_code
 from gramga._core.search.census cimport count_derivations
 from gramga._core.search.edit cimport NARROWS, WIDENS
+from gramga._core.search.form cimport parted_rules
 from gramga._core.search.spans cimport MAX_SPAN
 
 import numpy as np
@@ -74,6 +75,7 @@ cdef class Trial:
         const int64_t[::1] shared not None,
         const int64_t[::1] contexts not None,
         const uint8_t[:, ::1] unseen not None,
+        const int64_t[::1] brackets not None,
     ):
         cdef const int32_t[::1] codes = np.append(corpus.codes, np.int32(0))
         cdef const int16_t[::1] symbols = ~np.asarray(codes, np.int16)
@@ -85,8 +87,8 @@ cdef class Trial:
         starts = [0, *range(second, members, LANES), *range(members, count, LANES), count]
         if len(starts) > MAX_BLOCKS + 1 or not 0 < members == shared.shape[0]:
             raise ValueError("the parts of a trial do not match")
-        self.arrays, self.blocks, self.prices = (symbols, offsets, chosen), [], np.ones(count)
-        self.symbols, self.offsets = &symbols[0], &offsets[0]
+        self.arrays, self.blocks, self.prices = (symbols, offsets, chosen, brackets), [], np.ones(count)
+        self.symbols, self.offsets, self.brackets = &symbols[0], &offsets[0], &brackets[0]
         self.terminals, self.length = len(corpus.alphabet), corpus.lengths[np.asarray(chosen)].max()
         self.shortest = corpus.lengths[0]
         cdef size_t columns = self.length + 1, width = self.terminals + 1
@@ -119,19 +121,20 @@ cdef class Trial:
     def __dealloc__(self):
         release(&self.mask_buffer)
 
-    def set_prices(
-        self, const double[::1] errors not None, double choice, double unseen, double spread, double shortness
-    ):
-        """The cost of misjudging each example, of a bit of each kind, and of having strings shorter than
-        any member; all in symbols of the grammar."""
-        self.shortness_price = shortness
+    def set_prices(self, const double[::1] errors not None, style):
+        """The cost of misjudging each example, and a `Style`'s other prices; all in symbols of the grammar."""
         cdef int k, lane
         self.prices[:] = errors
-        self.choice_price, self.unseen_price, self.spread_price = choice, unseen, spread
+        self.choice_price, self.unseen_price, self.spread_price = style.choice, style.unseen, style.spread
+        self.shortness_price, self.parted_price = style.shortness, style.parted
         for k in range(self.block_count):
             self.panels[k].least_price = INFINITY
             for lane in range((<Block>self.panels[k].block).count):
                 self.panels[k].least_price = min(self.panels[k].least_price, self.panels[k].price[lane])
+
+    cdef double form_cost(self, const Candidate* grammar) noexcept nogil:
+        cdef int parted = parted_rules(grammar, self.brackets) if self.parted_price else 0
+        return size_of(grammar) + self.parted_price * parted
 
     cdef int load(self, Chart chart, const Candidate* grammar) except -1 nogil:
         cdef int size = write_code(grammar, chart.grammar.rewrite(size_of(grammar) + grammar.count))
@@ -236,7 +239,7 @@ cdef class Trial:
         cdef float[CENSUS_LENGTH + 1] counts
         cdef int length, longest = min(self.length, CENSUS_LENGTH)
         cdef double bits = 0, symbol_bits = log2(self.terminals)
-        chart.work += count_derivations(grammar, NULL, longest, &chart.expected_buffer, counts)
+        chart.work += count_derivations(grammar, longest, &chart.expected_buffer, counts)
         for length in range(1, longest + 1):
             if verdict.accepted[length]:
                 bits += verdict.accepted[length] * min(log2(max(counts[length], 1)), length * symbol_bits)
