@@ -2,6 +2,7 @@ import random
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,6 +93,16 @@ def test_damage_is_refused_by_name_or_is_harmless(tmp_path):
             assert str(error).startswith(f"{path}: this checkpoint is damaged")
             refused += 1
     assert refused > 100
+
+
+def test_files_of_the_first_format_still_open(tmp_path):
+    data = Path(__file__).parent / "data"
+    ga = GeneticAlgorithm.load(data / "genetic-format-1.npz")
+    assert (ga.generation, str(ga.best)) == (1, "S -> '(' | S S | ')' A\nA -> S S")
+    (tmp_path / "run").write_bytes((data / "learner-format-1.npz").read_bytes())
+    examples = Examples(["", "()", "(())", "()()", "(()())", "((()))"], ["(", ")", ")(", "(()", "())"])
+    result = learn(examples, checkpoint=tmp_path / "run")
+    assert (result.seed, result.errors, result.stop_reason) == (1, 0, "converged")
 
 
 def test_a_newer_format_is_named(tmp_path, monkeypatch):

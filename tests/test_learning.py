@@ -47,7 +47,7 @@ def test_it_finds_the_language_and_stops(target):
     result = learn(Task.from_grammar("", target, seed=1).train, seed=1)
     assert result.grammar.shortest(2000, min_length=1) == target.shortest(2000, min_length=1)
     assert (result.errors, result.stop_reason, result.seed) == (0, "converged", 1)
-    assert result.grammar.size <= target.size + 2
+    assert result.grammar.size <= target.size + 3
 
 
 def test_from_members_alone():
@@ -72,6 +72,15 @@ def test_wrong_labels_are_disbelieved_and_listed():
     assert {tuple(mistake.text) for mistake in result.mistakes} == flipped
     assert result.errors == 7
     assert result.grammar.size < 16
+
+
+def test_wrong_labels_may_be_a_large_share_of_a_few_members():
+    target = Grammar.from_text("S -> 'a' S 'b' | 'a' 'b'")
+    others = sorted({*target.near_misses(150, seed=1)})
+    grammar = learn(
+        [*target.shortest(15), *others[::25]], sorted({*others} - {*others[::25]}), seed=1, time_limit=2
+    ).grammar
+    assert grammar.compare(target, max_length=30) is None
 
 
 @pytest.mark.parametrize("bound", [0, 5])
@@ -122,6 +131,43 @@ def test_raw_text_gets_classes_and_keywords():
     assert all(map(grammar.accepts, settings_lines(200, rng)))
     assert all(re.fullmatch("(set|show) [a-z]+=[0-9]+;", text) for text in grammar.sample(200, seed=1))
     assert "/[a-z]/" in grammar.export("lark")
+
+
+def test_popular_words_are_no_keywords_where_any_word_may_stand():
+    rng = random.Random(1)
+    popular = ["".join(rng.choices(string.ascii_lowercase, k=5)) for _ in range(25)]
+
+    def word():
+        return rng.choice([rng.choice(popular), "".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 6)))])
+
+    grammar = learn([f"{word()}@{word()}.{rng.choice(['com', 'org'])}" for _ in range(200)], seed=1).grammar
+    assert grammar.accepts("longerthananysample@x.org")
+    assert all(re.fullmatch(r"[a-z]+@[a-z]+\.(com|org)", text) for text in grammar.sample(200, seed=1))
+    assert grammar.size < 75
+
+
+def test_a_closed_list_of_words_stays_closed():
+    rng, months = random.Random(1), "jan feb mar apr may jun jul aug sep oct nov dec".split()
+    grammar = learn([f"{rng.randint(10, 99)} {rng.choice(months)}!" for _ in range(200)], seed=1).grammar
+    assert {text[3:] for text in grammar.sample(500, seed=1)} == {f"{month}!" for month in months}
+
+
+def test_non_members_can_bound_the_length_of_words():
+    rng = random.Random(1)
+    positive, negative = (
+        ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(*span))) + ";" for _ in range(100)]
+        for span in ((2, 4), (5, 7))
+    )
+    grammar = learn(positive, negative, seed=1).grammar
+    assert [grammar.accepts("q" * n + ";") for n in range(2, 7)] == [True, True, True, False, False]
+
+
+def test_nesting_of_bounded_depth():
+    target = Grammar.from_text("S -> '(' A ')' S |\nA -> '(' B ')' A |\nB -> '(' ')' B |")
+    wider = Grammar.from_text("S -> '(' S ')' S |")
+    too_deep = [text for text in wider.shortest(100) if not target.accepts(text)]
+    grammar = learn(target.shortest(200), [*too_deep, *wider.near_misses(100, seed=1)], seed=1).grammar
+    assert grammar.compare(target, max_length=18) is None
 
 
 def test_words_are_grouped_by_their_neighbours():

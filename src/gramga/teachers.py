@@ -17,8 +17,9 @@ from gramga.errors import InputError, InputTypeError, TeacherError, number_betwe
 from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.recognition import recognize_corpus
-from gramga.rules import join
+from gramga.rules import Symbols, join
 
+Ask = Callable[[Symbols], bool]
 Teacher = Grammar | Callable[[Any], object]
 
 

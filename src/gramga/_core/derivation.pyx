@@ -43,7 +43,7 @@ cdef class Parser:
     cdef Ints goal_of, scanned, stack, pending, uses
     cdef Table seen
     cdef int position
-    cdef uint64_t salt  # 0 keeps each item's first cause; any other draws one evenly
+    cdef int turn  # 0 keeps each item's first cause; any other draws one evenly
 
     def __cinit__(self, Packed grammar not None):
         self.grammar = Dotted()
@@ -77,15 +77,18 @@ cdef class Parser:
         cdef int32_t* known = entry(&self.seen, <uint64_t>item.dot << 32 | <uint64_t>item.goal)
         if known[0] < 0:
             known[0] = self.new_item(item.dot + 1, item.goal, before, child)
-        elif self.salt and child != NONE:
+        elif self.turn and child != NONE:
             self.offer(self.item(known[0]), known[0], before, child)
         return 0
 
     cdef void offer(self, Item* item, int index, int before, int child) noexcept nogil:
         cdef int start = self.goal(item.goal).position
+        cdef uint64_t draw
         if child < index or self.goal(self.item(child).goal).position > start:
             item.causes += 1
-            if mix(self.salt + (<uint64_t>self.position << 42 | <uint64_t>start << 21 | item.causes)) % item.causes == 0:
+            # Successive strings take turns, which is far less noisy than separate draws.
+            draw = self.turn + mix(<uint64_t>self.position << 42 | <uint64_t>start << 21 | item.causes)
+            if draw % item.causes == 0:
                 item.before, item.child = before, child
 
     cdef int predict(self, int name, int lookahead) except -1 nogil:
@@ -227,7 +230,7 @@ def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen):
     cdef double[::1] drawn = np.zeros(chosen.shape[0])
     with nogil:
         for k in range(chosen.shape[0]):
-            parser.salt = mix(chosen[k]) | 1
+            parser.turn = k + 1
             index = parser.run(text + offsets[chosen[k]], offsets[chosen[k] + 1] - offsets[chosen[k]])
             if index != NONE:
                 append(&parser.pending, index)

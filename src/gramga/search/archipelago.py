@@ -13,7 +13,7 @@ from gramga._core.search.candidate import LONGEST_BODY
 from gramga.search.island import CHAIN_WORK, TEMPERATURES, Island, Report, Style, evolve, settle
 from gramga.search.polishing import polish, start_polishing
 from gramga.search.problem import Problem
-from gramga.search.referee import SHORTNESS_PRICE, Ruling, Tolerance, misjudged, rule_on
+from gramga.search.referee import Ruling, Tolerance, misjudged, rule_on, shortness_cost
 from gramga.seeds import stream_seed
 
 Mapper = Callable[..., Iterable[Report]]
@@ -39,7 +39,7 @@ def draw_style(problem: Problem, tolerance: Tolerance, rng: Generator) -> Style:
         choice=strictness * (1 if shares_prefixes else 0.5),
         unseen=strictness * between(0.5, 2),
         spread=strictness * between(0.3, 1.5),
-        shortness=between(3, SHORTNESS_PRICE) if rng.random() < 0.7 else 0,
+        shortness=shortness_cost(max(problem.lengths[0] - 1, 0), problem) if rng.random() < 0.7 else 0,
         miss=between(1, 3),
         false_accept=between(2, 8),
         mutant=between(0.15, 1.2) if uses_mutants else 0,
@@ -130,5 +130,5 @@ class Archipelago:
         if champion.errors:
             waits += 80 * (1 + 20 * champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):
-            waits += 15 + 300 * min(champion.looseness, 0.3)
+            waits += 8 + 150 * min(champion.looseness, 0.3)
         return self.work - self.improved > patience * (waits * STALL + 1.5 * self.improved)

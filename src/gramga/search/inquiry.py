@@ -13,8 +13,8 @@ from gramga.analysis.sampling import mutants
 from gramga.grammar import Grammar
 from gramga.rules import Symbols, completed, decode
 from gramga.search.lexicon import Lexicon
-from gramga.search.lexing import Ask
 from gramga.seeds import stream_seed
+from gramga.teachers import Ask
 
 QUESTIONS = 150  # of each kind, in a round
 LESSONS = 40  # about as many answers of each kind become examples

@@ -22,10 +22,12 @@ from gramga.search.archipelago import Archipelago, Mapper
 from gramga.search.clustering import word_classes
 from gramga.search.inquiry import inquire
 from gramga.search.lexicon import Lexicon
-from gramga.search.lexing import Ask, guess_lexicon, merge_tokens, probe_lexicon
+from gramga.search.lexing import guess_lexicon
 from gramga.search.naming import named
+from gramga.search.probing import merge_tokens, probe_lexicon
 from gramga.search.problem import Indices, Problem, short_and_spread
 from gramga.search.referee import Tolerance
+from gramga.teachers import Ask
 
 SAMPLE = 1536  # of each label
 LONGEST_SEARCHED = 2 * LONGEST_SPAN  # longer examples are only checked at the end
@@ -141,11 +143,12 @@ class Learner:
         else:
             return plain
         lexicon = lexicon.extended([*members, *non_members])
-        confused = set(map(lexicon.read, members)).intersection(map(lexicon.read, non_members))
-        if len(confused) > COLLISIONS * len(non_members) * (drafting or self.max_errors != 0):
-            return plain
-        self.drafting = drafting
-        return lexicon
+        for choice in dict.fromkeys([lexicon, replace(lexicon, repeated=frozenset())]):
+            confused = sum(map(set(map(choice.read, members)).__contains__, map(choice.read, non_members)))
+            if confused <= COLLISIONS * len(non_members) * (drafting or self.max_errors != 0):
+                self.drafting = drafting
+                return choice
+        return plain
 
     def leave_draft(self, rng: Generator) -> None:
         """Go on with the symbols themselves, so that wrong classes can be mended; unless they are too many."""

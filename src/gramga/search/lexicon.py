@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -32,6 +32,7 @@ class Lexicon:
 
     spellings: tuple[tuple[Symbols, ...], ...] = ()
     keywords: frozenset[int] = frozenset()
+    repeated: frozenset[int] = frozenset()  # these stand for one or more of their spellings
 
     @classmethod
     def of(cls, classes: Iterable[Iterable[str]], keywords: Iterable[Symbols]) -> "Lexicon":
@@ -41,7 +42,7 @@ class Lexicon:
     def extended(self, strings: Iterable[Symbols]) -> "Lexicon":
         """With a token of its own for each symbol of the strings that has none. Old tokens keep their numbers."""
         others = {part for string in strings for part in self.parts(string)} - self.tokens.keys()
-        return Lexicon((*self.spellings, *((part,) for part in sorted(others))), self.keywords) if others else self
+        return replace(self, spellings=(*self.spellings, *((part,) for part in sorted(others)))) if others else self
 
     @cached_property
     def alphabet(self) -> tuple[str, ...]:
@@ -68,7 +69,13 @@ class Lexicon:
 
     def read(self, string: Symbols) -> Symbols:
         """A symbol that has no token reads as the empty name."""
-        return tuple([self.tokens.get(part, "") for part in self.parts(string)])
+        tokens = [self.tokens.get(part, "") for part in self.parts(string)]
+        if not self.repeated:
+            return tuple(tokens)
+        repeated = set(map(str, self.repeated))
+        return tuple(
+            token for token, last in zip(tokens, ["", *tokens], strict=False) if token != last or token not in repeated
+        )
 
     def spell(self, tokens: Symbols, rng: Generator) -> Symbols:
         options = (self.spellings[int(token)] for token in tokens)
@@ -92,11 +99,17 @@ class Lexicon:
         def written(symbol: Symbol) -> tuple[Symbol, ...]:
             if not isinstance(symbol, str):
                 return (symbol,)
+            if int(symbol) in self.repeated:
+                return (Nonterminal(f"Run{symbol}"),)
             spellings = self.spellings[int(symbol)]
             return spellings[0] if len(spellings) == 1 else (Nonterminal(f"Token{symbol}"),)
 
         rules = completed(decode(array("i", code), self.alphabet))
-        return [Rule(head, tuple(part for symbol in body for part in written(symbol))) for head, body in rules] + [
+        rules = [Rule(head, tuple(part for symbol in body for part in written(symbol))) for head, body in rules]
+        for token in sorted(self.repeated):
+            run, one = Nonterminal(f"Run{token}"), Nonterminal(f"Token{token}")
+            rules += [Rule(run, (one,)), Rule(run, (run, one))]
+        return rules + [
             Rule(Nonterminal(f"Token{token}"), spelling)
             for token, spellings in enumerate(self.spellings)
             if len(spellings) > 1

@@ -1,23 +1,29 @@
-"""Finds the keywords and character classes of raw text: from the sample alone, or by asking a teacher."""
+"""Finds the keywords and character classes of raw text from the sample alone."""
 
 import math
+import re
 import string
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from numpy.random import Generator
 
 from gramga.rules import Symbols
+from gramga.search.clustering import word_classes
 from gramga.search.lexicon import Lexicon, pieces, runs
-
-Ask = Callable[[Symbols], bool]
 
 GROUPS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
 GROUP_OF = {character: group for group in GROUPS for character in group}
 SMALLEST_CLASS = 5
 ROLE_SHARE = 0.3  # characters are no class if their neighbours tell more than this share of which they are
 KEYWORD_SHARE = 0.02  # of the strings, that a keyword must be in
-PROBED_RUNS, PROBES, PROBED_SITES, PROBED_CONTEXTS = 400, 3, 20, 30
+COMMON_SHARE = 0.15  # a word in that many is a keyword wherever it stands
+OPEN_SHARE = 0.05  # a place is open to any word if this share of the words there are rare
+SMALLEST_LIST = 6  # keywords with the same neighbours that become one token
+FREE_LENGTHS, FREE_MEAN = 3, 2.2  # runs of letters with this many lengths, and this mean, may have any length
+FIELDS = re.compile(r"([^\W\d_]+|\d+)")
 
 
 def entropy(values: Iterable[Hashable]) -> float:
@@ -33,6 +39,49 @@ def recurring_runs(members: Sequence[Symbols]) -> list[Symbols]:
     letters = min(26.0, len({letter for piece in counts for letter in piece}))
     least = {n: max(2, KEYWORD_SHARE * len(members), 5 - n + 2.5 * runs * letters**-n) for n, runs in by_length.items()}
     return [piece for piece, count in counts.items() if count >= least[len(piece)]]
+
+
+def keywords_of(members: Sequence[Symbols]) -> list[Symbols]:
+    """The recurring runs, without those that are just popular values of a field in which rare words stand too."""
+    recurring = {"".join(run) for run in recurring_runs(members)}
+    texts = [["", *FIELDS.split("".join(member)), ""] for member in members]  # runs are at the even places
+    spread = Counter(word for text in texts for word in recurring.intersection(text))
+    common = {word for word, count in spread.items() if count >= max(COMMON_SHARE * len(members), SMALLEST_LIST)}
+    places: dict[Hashable, list[str]] = defaultdict(list)
+    for text in texts:
+        kinds = [run if run in common else run.isdigit() for run in text]
+        for at in range(2, len(text) - 1, 2):
+            if text[at].isalpha():
+                places[kinds[at - 2], text[at - 1], text[at + 1], kinds[at + 2]].append(text[at])
+    openness: dict[str, list[float]] = defaultdict(list)
+    for words in places.values():
+        rare = sum(word not in recurring for word in words)
+        for word in words if len(words) > 1 else ():
+            openness[word].append(rare / (len(words) - 1))
+    return [
+        tuple(word) for word in recurring if word in common or sum(openness[word]) <= OPEN_SHARE * len(openness[word])
+    ]
+
+
+def with_lists(lexicon: Lexicon, members: Sequence[Symbols]) -> Lexicon:
+    """With one token for each long list of keywords that have the same neighbours, such as the months."""
+    lexicon = lexicon.extended(members)
+    classes = word_classes([lexicon.read(member) for member in members])
+    groups = (sorted(lexicon.keywords & {int(t) for (t,) in group}) for group in (classes.spellings if classes else ()))
+    lists = [group for group in groups if len(group) >= SMALLEST_LIST]
+    listed = {token for group in lists for token in group}
+    return lexicon.merged(lists + [[token] for token in range(len(lexicon.spellings)) if token not in listed])
+
+
+def with_free_runs(lexicon: Lexicon, members: Sequence[Symbols]) -> Lexicon:
+    """With one token for a whole run of a class of letters, if the runs look like words."""
+    lengths = defaultdict(list)
+    for member in members:
+        for token, run in groupby(lexicon.read(member)):
+            lengths[int(token)].append(len(list(run)))
+    letters = {token for token, group in enumerate(lexicon.spellings) if len(group) > 1 and group[0][0].isalpha()}
+    free = (t for t, seen in lengths.items() if len({*seen}) >= FREE_LENGTHS and sum(seen) >= FREE_MEAN * len(seen))
+    return replace(lexicon, repeated=frozenset(letters.intersection(free) - lexicon.keywords))
 
 
 def class_of(group: str, sites: Sequence[tuple[Hashable, str]], rng: Generator) -> list[str]:
@@ -54,7 +103,7 @@ def guess_lexicon(members: Sequence[Symbols], rng: Generator) -> Lexicon | None:
     alphabet = {symbol for member in members for symbol in member}
     if len(alphabet) <= SMALLEST_CLASS or all(map(str.isalpha, alphabet)):
         return None
-    keywords = recurring_runs(members)
+    keywords = keywords_of(members)
     draft = Lexicon.of((), keywords)
     sites: dict[str, list[tuple[Hashable, str]]] = defaultdict(list)
     for member in members:
@@ -64,88 +113,12 @@ def guess_lexicon(members: Sequence[Symbols], rng: Generator) -> Lexicon | None:
             if part in GROUP_OF:
                 sites[GROUP_OF[part]].append(((kinds[place], kinds[place + 2]), part))
     classes = [found for group in sites if (found := class_of(group, sites[group], rng))]
-    if not classes:
+    only_keywords = all(group == string.digits for group in sites) and max(map(len, keywords), default=0) > 2
+    if not classes and not only_keywords:
         return None
     # Numbers often have no leading zero.
     firsts = [p[0] for member in members for run in runs(member) for p in pieces(run) if p[0].isdigit() and len(p) > 1]
     for found in classes:
         if "0" in found and "0" not in firsts and len(firsts) > 3 * len(found):
             found.remove("0")
-    return Lexicon.of(classes, keywords)
-
-
-def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexicon:
-    """A character is open if others of its group may stand for it. A run with none open is a keyword."""
-    keywords: set[Symbols] = set()
-    sites: dict[tuple[Hashable, ...], tuple[Symbols, Symbols]] = {}
-    tried: set[Hashable] = set()
-
-    def is_open(member: Symbols, at: int) -> bool:
-        others = [character for character in GROUP_OF.get(member[at], "") if character != member[at]]
-        probes = rng.permutation(others)[:PROBES].tolist()
-        return bool(probes) and all(ask((*member[:at], probe, *member[at + 1 :])) for probe in probes)
-
-    for member in sorted(members, key=len):
-        end = 0
-        for run in runs(member):
-            start, end = end, end + len(run)
-            around = member[start - 1 : start], member[end : end + 1]
-            if not run[0].isalnum() or run in keywords or (run, around) in tried or len(tried) > PROBED_RUNS:
-                continue
-            tried.add((run, around))
-            opened = [at for at in range(start, end) if is_open(member, at)]
-            if not opened:
-                keywords.add(run)
-            for piece in pieces(run) if opened else ():
-                if piece[0].isalpha() and not any(start <= at < start + len(piece) for at in opened):
-                    keywords.add(piece)
-                start += len(piece)
-            for at in opened:
-                first, last = at == end - len(run), at == end - 1
-                kind = GROUP_OF[member[at]], first, last, around[0] if first else ()
-                sites.setdefault(kind, (member[:at], member[at + 1 :]))
-
-    # The first site of each coarse kind comes before the second of any.
-    ranks: Counter[Hashable] = Counter()
-    order = []
-    for key, site in sites.items():
-        order.append((ranks[key[:3]], site))
-        ranks[key[:3]] += 1
-    chosen = [site for _, site in sorted(order)[:PROBED_SITES]]
-    classes = defaultdict(list)
-    for character in GROUP_OF:
-        classes[tuple(ask((*before, character, *after)) for before, after in chosen)].append(character)
-    if not sites and len({symbol for keyword in keywords for symbol in keyword}) <= SMALLEST_CLASS:
-        return Lexicon()  # runs of so few letters are more likely the language itself than its keywords
-    return Lexicon.of((found for fits, found in classes.items() if any(fits)), keywords)
-
-
-def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexicon:
-    """Join the tokens that the teacher lets stand for each other in every context tried."""
-    contexts: dict[int, dict[Symbols, tuple[Symbols, Symbols]]] = defaultdict(dict)
-    for member in sorted(members, key=len):
-        parts = [tuple(filter(None, part)) for part in lexicon.parts(member)]
-        tokens = ("", *lexicon.read(member), "")
-        for at in range(len(parts)):
-            found = contexts[int(tokens[at + 1])]
-            if (
-                len(found) < PROBED_CONTEXTS
-                and (around := (*tokens[max(at - 1, 0) : at + 1], tokens[at + 2])) not in found
-            ):
-                found[around] = (tuple(s for p in parts[:at] for s in p), tuple(s for p in parts[at + 1 :] for s in p))
-
-    def fits(token: int, other: int) -> bool:
-        sites = contexts[other].values()
-        return all(ask((*before, *lexicon.spell((str(token),), rng), *after)) for before, after in sites)
-
-    groups: list[list[int]] = []
-    for token, spellings in enumerate(lexicon.spellings):
-        for group in groups if len(spellings) == 1 and contexts[token] else ():
-            leader = group[0]
-            alike = len(lexicon.spellings[leader]) == 1 and (token in lexicon.keywords) == (leader in lexicon.keywords)
-            if alike and contexts[leader] and fits(token, leader) and fits(leader, token):
-                group.append(token)
-                break
-        else:
-            groups.append([token])
-    return lexicon.merged(groups)
+    return with_free_runs(with_lists(Lexicon.of(classes, keywords), members), members)

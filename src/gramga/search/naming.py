@@ -7,7 +7,7 @@ from gramga.analysis.facts import reachable
 from gramga.analysis.rewriting import namer
 from gramga.rules import Body, Nonterminal, Rule, bodies_by_head, default_name
 
-CLASS_NAMES = {
+CLASS_NAMES: dict[frozenset[object], str] = {
     frozenset(string.digits): "Digit",
     frozenset(string.digits[1:]): "NonZero",
     frozenset(string.ascii_lowercase): "Lower",
@@ -25,15 +25,17 @@ def place(body: Body) -> tuple[bool, bool, int, list[str]]:
 
 
 def named(rules: Sequence[Rule]) -> list[Rule]:
-    """S, then letters in the order of first mention. Well-known classes have their names, and come last."""
+    """S, then letters in the order of first mention. Well-known classes and their runs have their names, and come last."""
     bodies = {head: sorted(group, key=place) for head, group in bodies_by_head(rules).items()}
     start, *others = reachable(rules[0].head, bodies)
     members = {head: frozenset(body[0] if len(body) == 1 else None for body in bodies[head]) for head in others}
-    classes = [head for head in others if members[head] in CLASS_NAMES]
-    plain = [start, *(head for head in others if head not in classes)]
+    wishes = {head: CLASS_NAMES[members[head]] for head in others if members[head] in CLASS_NAMES}
+    for one, name in list(wishes.items()):
+        runs = (head for head in others if {*bodies[head]} in ({(one,), (head, one)}, {(one,), (one, head)}))
+        wishes |= dict.fromkeys(runs, f"{name}Run")
     fresh = namer([])
-    names = {head: default_name(number) for number, head in enumerate(plain)}
-    names |= {head: Nonterminal(fresh(CLASS_NAMES[members[head]])) for head in classes}  # type: ignore[index]
+    names = {head: default_name(n) for n, head in enumerate([start, *(head for head in others if head not in wishes)])}
+    names |= {head: Nonterminal(fresh(wishes[head])) for head in reversed(wishes)}
     return [
         Rule(name, tuple(symbol if isinstance(symbol, str) else names[symbol] for symbol in body))
         for head, name in names.items()

@@ -21,7 +21,9 @@ SLACK = 6  # the referee sees an edit that the island's prices put at most this 
 BATCH = 4  # edits that are drawn at a time
 HEAT = 0.6
 NOTABLE = 0.5  # a smaller gain does not prolong the run
-STYLE = Style(0.04, 0.04, 0.02, shortness=4, miss=20, false_accept=20, mutant=0, insistence=0, reach=1, shares_prefixes=True)
+STYLE = Style(
+    0.04, 0.04, 0.02, shortness=0, miss=20, false_accept=20, mutant=0, insistence=0, reach=1, shares_prefixes=True
+)
 PREVIEW = 256  # about this many members decide whether an edit is worth a full ruling,
 PREVIEW_ERROR = 1.5  # which it may be if it looks this much too costly
 RULING_WORK, SYMBOL_WORK = 40_000, 30  # for a ruling, and for each symbol that it reads

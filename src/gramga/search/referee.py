@@ -24,7 +24,7 @@ BIT_PRICE = 0.085
 # For each member, if every mutant is accepted. They matter more where there is no non-member.
 MUTANT_PRICE, LONE_MUTANT_PRICE = 0.3, 2
 MISSING_USE_PRICE = 2
-SHORTNESS_PRICE = 9
+LEAST_SHORTNESS, MOST_SHORTNESS = 3, 9
 # Evidence is priced for a sample of this size, and counts for less than in proportion in a larger one.
 USUAL_SAMPLE, DISCOUNT = 256, 0.1
 DISBELIEF = 2.8  # a rejected member costs this many usual ones, or dropping the unusual would pay
@@ -64,13 +64,17 @@ def misjudged(code: bytes, problem: Problem) -> NDArray[np.bool_]:
     return wrong.ravel().view(np.bool_)
 
 
-def has_unlisted_strings(shortest: int, problem: Problem) -> bool:
-    """Whether a grammar has strings shorter than any member, where the sample would have listed them.
+def shortness_cost(shortest: int, problem: Problem) -> float:
+    """For having strings shorter than any member, where the sample would have listed them.
 
-    People list short members first. But if the non-members are as long, short strings were left out on purpose.
+    People list short members first, and the more they list of the least length, the surer it is the least.
+    But if the non-members are as long, short strings were left out on purpose.
     """
     floor = problem.lengths[problem.non_members[0]] if len(problem.non_members) and shortest else 0
-    return bool(floor <= shortest < problem.lengths[0])
+    if not floor <= shortest < problem.lengths[0]:
+        return 0
+    listed = int(np.count_nonzero(problem.lengths[problem.members] == problem.lengths[0]))
+    return min(LEAST_SHORTNESS + listed, MOST_SHORTNESS)
 
 
 def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance) -> float:
@@ -111,7 +115,7 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
     size, names, recursive, parted = describe(code, problem.brackets)
     looseness, shortest = looseness_cost(code, wrong, problem, stride)
     score = size + NAME_PRICE * names - RECURSION_DISCOUNT * recursive + PARTED_PRICE * parted
-    score += tolerance.strictness * looseness + SHORTNESS_PRICE * has_unlisted_strings(shortest, problem)
+    score += tolerance.strictness * looseness + shortness_cost(shortest, problem)
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
     score += error_cost(problem, wrong, tolerance) if errors else 0
     return Ruling(float(score), errors, size, share_accepted(wrong, problem), code)

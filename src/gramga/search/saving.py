@@ -51,6 +51,7 @@ def save(learner: Learner, answers: dict[Symbols, bool], path: PathLike) -> None
         state["search"] = {
             "spellings": learner.lexicon.spellings,
             "keywords": sorted(learner.lexicon.keywords),
+            "repeated": sorted(learner.lexicon.repeated),
             "sampled": sorted(learner.sampled),
             "members": list(learner.members.items()),
             "non_members": list(learner.non_members),
@@ -65,7 +66,7 @@ def save(learner: Learner, answers: dict[Symbols, bool], path: PathLike) -> None
 
 def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     spellings = tuple(tuple(map(tuple, token)) for token in state["spellings"])
-    learner.lexicon = Lexicon(spellings, frozenset(state["keywords"]))
+    learner.lexicon = Lexicon(spellings, frozenset(state["keywords"]), frozenset(state.get("repeated", ())))
     learner.sampled = set(state["sampled"])
     learner.members = {tuple(string): repeats for string, repeats in state["members"]}
     learner.non_members = dict.fromkeys(map(tuple, state["non_members"]))
