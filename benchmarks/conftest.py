@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 
@@ -12,6 +14,7 @@ def timed(benchmark):
 
     def run(group, call, setup=tuple, rounds=5):
         benchmark.group = group
+        gc.freeze()  # or a contestant would pay for sweeping the other libraries' objects
         return benchmark.pedantic(call, setup=lambda: (setup(), {}), rounds=rounds)
 
     return run

@@ -3,10 +3,9 @@
 import json
 
 import kbnf
-import lark
 import llguidance
 import nltk
-from peers import END, Guidance, matcher, tokenizer_of
+from peers import END, Guidance, lark_verdict, matcher, tokenizer_of
 
 from gramga.rules import bodies_by_head
 
@@ -32,16 +31,7 @@ def as_guidance(grammar):
 
 
 def with_lark(grammar, **options):
-    parser = lark.Lark(as_lark(grammar), lexer="basic", **options)
-
-    def accepts(text):
-        try:
-            parser.parse(text)
-        except lark.UnexpectedInput:
-            return False
-        return True
-
-    return accepts
+    return lark_verdict(as_lark(grammar), lexer="basic", **options)
 
 
 def with_nltk(grammar):

@@ -8,11 +8,14 @@ import sys
 import lark
 import nltk
 import pytest
+from contestants import as_guidance
 from nltk.parse.generate import generate
+from peers import Guidance
 
 import gramga
 from gramga import GeneticAlgorithm, Grammar
 from gramga.experiments import choubey_tasks, loads
+from gramga.fitness import FITNESS
 from gramga.formats.exports import FORMATS
 from gramga.genetic.encodings import ENCODINGS
 from gramga.genetic.methods import CHOUBEY
@@ -65,9 +68,26 @@ def test_rewrite(timed, to, heads):
     assert timed("simplify and export", grammar.simplify if to == "simplify" else lambda: grammar.export(to), rounds=1)
 
 
-def test_accepts(timed):
-    texts = JSON.sample(10_000, seed=1, min_length=11, max_length=13)
-    assert timed("10,000 calls of accepts", lambda: all(map(JSON.accepts, texts)))
+@pytest.mark.parametrize("name", ["gramga, one call each", "llguidance, one batch"])
+def test_accepts(timed, name):
+    texts = JSON.shortest(1000, min_length=12)
+    guidance, compiled = Guidance(texts), as_guidance(JSON)
+    call = (lambda: list(map(JSON.accepts, texts))) if "gramga" in name else lambda: guidance.judge(compiled)
+    assert all(timed("1,000 strings of 12 or 13 symbols", call))
+
+
+@pytest.mark.parametrize("count", [1, 10_000, 100_000])
+def test_recognize_many(timed, count):
+    grammars = (loads.random_grammars(random.Random(1), 1000) * 100)[:count]
+    assert timed("recognize, 200 strings", lambda: gramga.recognize(grammars, EXAMPLES), rounds=2).prefix.size
+
+
+@pytest.mark.parametrize("count", [1000, 10_000])
+@pytest.mark.parametrize("fitness", FITNESS)
+def test_fitness(timed, fitness, count):
+    grammars, teacher = loads.random_grammars(random.Random(1), count), Grammar.from_text("S -> 'a' S 'b' S |")
+    scores = timed("evaluate", lambda: gramga.evaluate(grammars, EXAMPLES, fitness=fitness, teacher=teacher), rounds=2)
+    assert scores.any()
 
 
 @pytest.mark.parametrize("alphabet", [2, 5000])

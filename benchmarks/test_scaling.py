@@ -45,10 +45,10 @@ def test_memory(timed, benchmark):
     assert peak > 0
 
 
-@pytest.mark.parametrize(("count", "workers"), [(1000, 1), (1000, 2), (100_000, 1)])
-def test_corpus(timed, benchmark, count, workers):
+@pytest.mark.parametrize("count", [1000, 100_000])
+def test_corpus(timed, benchmark, count):
     examples = gramga.Examples(JSON.sample(count // 2, seed=1), JSON.near_misses(count // 2, seed=2))
-    result = timed("learn JSON", lambda: gramga.learn(examples, seed=1, workers=workers), rounds=1)
+    result = timed("learn JSON", lambda: gramga.learn(examples, seed=1), rounds=1)
     benchmark.stats.name += f" {result.evaluations:,} evaluations"
     assert result.errors == 0
 

@@ -1,14 +1,28 @@
-"""llguidance, driven at its best: every string is one token, so one mask judges them all."""
+"""Other recognisers. llguidance is driven at its best: every string is one token, so one mask judges them all."""
 
 import re
 from ast import literal_eval
 
+import lark
 import llguidance
 import numpy as np
 from llguidance.gbnf_to_lark import gbnf_to_lark
 
 END = "\x7f"
 LIMITS = llguidance.LLParserLimits(max_items_in_row=10**7, step_max_items=10**9, step_lexer_fuel=10**9)
+
+
+def lark_verdict(text, **options):
+    parser = lark.Lark(text, **options)
+
+    def accepts(string):
+        try:
+            parser.parse(string)
+        except lark.UnexpectedInput:
+            return False
+        return True
+
+    return accepts
 
 
 class Vocabulary:

@@ -9,11 +9,10 @@ import xml.etree.ElementTree as ET
 from itertools import pairwise
 from pathlib import Path
 
-import lark
 import nltk
 import pytest
 from oracle import all_strings, judge, random_grammars
-from peers import Guidance
+from peers import Guidance, lark_verdict
 
 from gramga import GramgaError, Grammar
 from gramga.rules import Nonterminal, Rule, join
@@ -69,18 +68,9 @@ def assert_same_language(grammar, strings, accepts):
 
 
 def test_lark():
-    def accepts(text):
-        try:
-            parser.parse(text)
-        except lark.UnexpectedInput:
-            return False
-        return True
-
     for grammar, strings in cases(45):
-        parser = lark.Lark(grammar.export("lark"), ambiguity="forest")
-        assert_same_language(grammar, strings, accepts)
-    parser = lark.Lark(Grammar.from_text("S -> 'if' S | 'x'").export("lark"))
-    assert accepts(" if\n if  x\n")
+        assert_same_language(grammar, strings, lark_verdict(grammar.export("lark"), ambiguity="forest"))
+    assert lark_verdict(Grammar.from_text("S -> 'if' S | 'x'").export("lark"))(" if\n if  x\n")
 
 
 def test_gbnf():

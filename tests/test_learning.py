@@ -147,7 +147,7 @@ def test_popular_words_are_no_keywords_where_any_word_may_stand():
 
 
 def test_a_closed_list_of_words_stays_closed():
-    rng, months = random.Random(1), "jan feb mar apr may jun jul aug sep oct nov dec".split()
+    rng, months = random.Random(1), ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
     grammar = learn([f"{rng.randint(10, 99)} {rng.choice(months)}!" for _ in range(200)], seed=1).grammar
     assert {text[3:] for text in grammar.sample(500, seed=1)} == {f"{month}!" for month in months}
 

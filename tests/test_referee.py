@@ -75,7 +75,9 @@ def test_a_rule_that_a_site_never_uses_is_noticed():
 
 
 def test_brackets_are_found_and_kept_together():
-    together, parted = map(Grammar.from_text, ["S -> '(' S ')' S | 'x' S |", "S -> '(' A | 'x' S |\nA -> 'x' A | ')' S"])
+    together, parted = map(
+        Grammar.from_text, ["S -> '(' S ')' S | 'x' S |", "S -> '(' A | 'x' S |\nA -> 'x' A | ')' S"]
+    )
     problem = problem_of(together.shortest(100), "()x")
     assert problem.brackets.tolist() == [1, -1, 0]
     assert [describe(code_of(g, "()x"), problem.brackets) for g in (together, parted)] == [(9, 1, 1, 0), (13, 2, 2, 2)]

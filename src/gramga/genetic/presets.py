@@ -17,14 +17,13 @@ from gramga.genetic.encodings import ENCODINGS, Encoding
 from gramga.genetic.evolution import Evolution
 from gramga.genetic.methods import LANKHORST, METHODS
 from gramga.genetic.operators import point_mutation, two_point_crossover
+from gramga.pacing import REPORT_EVERY, SAVE_EVERY, Pace
 from gramga.recognition import recognize
 from gramga.results import Progress
 from gramga.teachers import Teacher
 
 BUCKET_BRIGADE = "bucket-brigade"
 CHOUBEY_MUTATIONS = 0.1  # their "10%", read as a rate for each chromosome
-SAVE_EVERY = 5  # seconds
-REPORT_EVERY = 0.1
 
 
 @dataclass(frozen=True)
@@ -93,20 +92,16 @@ def drive(
     report: Callable[[Progress], object] | None,
 ) -> str:
     """Return why it stopped."""
-    saved = reported = 0.0
+    saves, reports = Pace(SAVE_EVERY), Pace(REPORT_EVERY)
 
     def watch(_: object) -> bool:
-        nonlocal saved, reported
-        now = time.monotonic()
-        if checkpoint is not None and now > saved + SAVE_EVERY:
+        if checkpoint is not None and saves.due():
             run.save(checkpoint)
-            saved = now
-        if report and now > reported + REPORT_EVERY:
+        if report and reports.due():
             best, examples = run.best, run.judge.examples
             errors = int((recognize(best, examples).accepted[0] != examples.labels).sum())
             report(Progress(errors, best.size, len(run.history) * len(run.population)))
-            reported = now
-        return now > deadline
+        return time.monotonic() > deadline
 
     run.run(max(whole_number("generations", generations) - run.generation, 0), watch)
     if checkpoint is not None:

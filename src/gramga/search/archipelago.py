@@ -25,6 +25,7 @@ STALL = 40_000_000
 FITTED_PATIENCE, POLISHING_PATIENCE = 0.15, 0.35  # shares of that, for a run with no errors left
 USUAL_SIZE, SMALL_SAMPLE = 25, 100
 NOTABLE = 0.3  # a smaller gain in score does not renew the patience
+NOTABLE_REWORDING = 0.01  # nor a smaller share of the score, if the language seems to be the same
 
 
 def draw_style(problem: Problem, tolerance: Tolerance, rng: Generator) -> Style:
@@ -99,7 +100,8 @@ class Archipelago:
         reports = list(mapper(job, self.islands, *shared, [stream_seed(rng) for _ in self.islands]))
         self.work += ISLANDS * epochs * len(TEMPERATURES) * CHAIN_WORK
         best = min([self.champion, *(report.ruling for report in reports if report.ruling)])
-        if best.score < self.champion.score - NOTABLE * max(1, best.size / USUAL_SIZE):
+        reworded = (best.errors, best.looseness) == (self.champion.errors, self.champion.looseness)
+        if self.champion.score - best.score > (NOTABLE_REWORDING * best.score if reworded else NOTABLE):
             self.improved = self.work
         self.champion = best
         self.islands = [self.renewed(place, report.island, rng) for place, report in enumerate(reports)]
@@ -126,7 +128,7 @@ class Archipelago:
     def is_settled(self, patience: float = 1) -> bool:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion = self.champion
-        waits: float = 0.25 + 1.8 * (champion.size / USUAL_SIZE) ** 3
+        waits: float = 0.25 + 1.8 * (champion.size / USUAL_SIZE) ** 3 + 6 * champion.too_short
         if champion.errors:
             waits += 80 * (1 + 20 * champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):

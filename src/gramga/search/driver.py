@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from gramga._core.runtime import TimeUp, within_seconds
 from gramga.errors import TeacherError
 from gramga.files import PathLike
+from gramga.pacing import SAVE_EVERY, Pace
 from gramga.parallel import threads
 from gramga.results import Progress
 from gramga.rules import Symbols
@@ -22,7 +23,6 @@ from gramga.teachers import Oracle
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-SAVE_EVERY = 5  # seconds
 GRACE = 2  # seconds of search after the teacher fails, so that there is a grammar to keep
 
 
@@ -86,18 +86,17 @@ class Driver:
 
                 if os.path.exists(checkpoint):
                     self.answers.update(saving.restore(self.learner, checkpoint, seed))
-                self.save(checkpoint)
+                self.save(checkpoint)  # so that a file that cannot be written is known at once
                 stack.callback(self.save, checkpoint)
             if executor is None and workers > 1:
                 executor = stack.enter_context(threads(min(workers, ISLANDS)))
-            saved = time.monotonic()
+            saves = Pace(SAVE_EVERY)
             while self.step(executor):
                 if search := self.learner.search:
                     if report:
                         report(Progress(search.champion.errors, search.champion.size, self.learner.evaluations))
                     if time.monotonic() > self.deadline:
                         return "time limit"
-                if checkpoint is not None and time.monotonic() > saved + SAVE_EVERY:
+                if checkpoint is not None and saves.due():
                     self.save(checkpoint)
-                    saved = time.monotonic()
         return "converged"

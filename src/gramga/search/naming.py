@@ -25,7 +25,7 @@ def place(body: Body) -> tuple[bool, bool, int, list[str]]:
 
 
 def named(rules: Sequence[Rule]) -> list[Rule]:
-    """S, then letters in the order of first mention. Well-known classes and their runs have their names, and come last."""
+    """S, then letters in the order of first mention, then the well-known classes and their runs, by name."""
     bodies = {head: sorted(group, key=place) for head, group in bodies_by_head(rules).items()}
     start, *others = reachable(rules[0].head, bodies)
     members = {head: frozenset(body[0] if len(body) == 1 else None for body in bodies[head]) for head in others}

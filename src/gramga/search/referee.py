@@ -48,6 +48,7 @@ class Ruling(NamedTuple):
     size: int
     looseness: float  # the share of the mutants that it accepts
     code: bytes
+    too_short: bool  # it has strings that the sample should have listed
 
 
 def packed(code: bytes, problem: Problem) -> Packed:
@@ -115,7 +116,8 @@ def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: 
     size, names, recursive, parted = describe(code, problem.brackets)
     looseness, shortest = looseness_cost(code, wrong, problem, stride)
     score = size + NAME_PRICE * names - RECURSION_DISCOUNT * recursive + PARTED_PRICE * parted
-    score += tolerance.strictness * looseness + shortness_cost(shortest, problem)
+    shortness = shortness_cost(shortest, problem)
+    score += tolerance.strictness * looseness + shortness
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
     score += error_cost(problem, wrong, tolerance) if errors else 0
-    return Ruling(float(score), errors, size, share_accepted(wrong, problem), code)
+    return Ruling(float(score), errors, size, share_accepted(wrong, problem), code, shortness > 0)

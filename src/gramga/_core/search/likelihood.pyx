@@ -105,7 +105,7 @@ cdef class Model:
         cdef int context = max(0, min(self.room, ROOMS - 1)) + LAST * (self.pending <= 0)
         self.lines[rule].uses[context] += weight
         self.visits[head][context] += weight
-        self.site_visits[within(site, self.rule_at.count) * CONTEXTS + context] += weight
+        self.site_visits[within(site, self.rule_at.count) * CONTEXTS + context] += 1  # a repeat is no new chance
         entry(&self.used, <uint64_t>site << 32 | rule)[0] = 1
         self.room -= choice.growth
         self.pending += choice.opens
