@@ -18,15 +18,17 @@ def task_of(path):
     return Task.from_grammar(path.stem, Grammar.from_text(path.read_text()), EXAMPLES.get(path.parent.name, 128))
 
 
-def precision_and_recall(grammar, target):
-    return [recognize(a, b.sample(1000, seed=1)).accepted.mean() for a, b in ((target, grammar), (grammar, target))]
+def precision_and_recall(grammar, task):
+    """From the length of the shortest member on, since the examples say nothing of shorter strings."""
+    least, pairs = min(map(len, task.train.positive)), ((task.target, grammar), (grammar, task.target))
+    return [recognize(a, b.sample(1000, seed=1, min_length=least)).accepted.mean() for a, b in pairs]
 
 
 @pytest.mark.parametrize("path", TARGETS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_learn(timed, benchmark, path):
     task, limit = task_of(path), 60 if path.parent.name == "frontier" else 10
     grammar = timed(f"learn: {path.parent.name}", lambda: learn(task.train, seed=1, time_limit=limit), rounds=1).grammar
-    precision, recall = precision_and_recall(grammar, task.target)
+    precision, recall = precision_and_recall(grammar, task)
     benchmark.stats.name += f" precision {precision:.3f} recall {recall:.3f}"
     assert recall > 0
 
@@ -61,7 +63,7 @@ def test_without(timed, benchmark, monkeypatch, part):
     def run(path):
         task = task_of(path)
         result = learn(task.train, seed=1, time_limit=3 if path.parent.name == "frontier" else 0.5)
-        precision, recall = precision_and_recall(result.grammar, task.target)
+        precision, recall = precision_and_recall(result.grammar, task)
         return path.parent.name == "frontier", not result.errors, min(precision, recall)
 
     results = timed("the learner without a part", lambda: list(map(run, TARGETS)), rounds=1)

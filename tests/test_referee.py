@@ -74,6 +74,15 @@ def test_a_rule_that_a_site_never_uses_is_noticed():
     assert measured(merged, members, "abc=")[1] > 10
 
 
+def test_a_rule_that_no_member_needs_never_pays():
+    text = "S -> 'x' G T | 'y' T\nG -> 'a' | 'b'{}\nT -> 'c' T | 'a' T |"
+    plain, padded = (Grammar.from_text(text.format(extra)) for extra in ("", " | 'b' 'b'"))
+    members = sorted({*plain.sample(400, seed=1, max_length=9)})
+    (bits, missing, _), (padded_bits, padded_missing, _) = (measured(g, members, "abcxy") for g in (plain, padded))
+    assert padded_bits >= bits
+    assert padded_missing > missing
+
+
 def test_brackets_are_found_and_kept_together():
     together, parted = map(
         Grammar.from_text, ["S -> '(' S ')' S | 'x' S |", "S -> '(' A | 'x' S |\nA -> 'x' A | ')' S"]

@@ -27,12 +27,14 @@ cdef enum:
 cdef double PRIOR = 0.5
 # A rule that a site never uses counts by the uses that were to be expected. A few are luck; very many say no more.
 cdef double LUCK = 4, MOST_MISSING = 30
+cdef double UNUSED = 2      # for a rule that no site uses
 
 cdef struct Choice:         # a rule
     int growth              # the symbols that it adds to its head's shortest string
     int opens               # the symbols of its body that can grow
     int start               # in the code
     int kind
+    bint used
     double weight
 
 cdef struct Line:           # a rule, in each context
@@ -66,10 +68,13 @@ cdef class Model:
         cdef int size = size_of(&self.grammar) + self.grammar.count, start = 0, k, at, length
         cdef int32_t* rule_at = filled(&self.rule_at, size, 0)
         cdef const Rule* rule
-        cdef Choice* choice
         cdef bint changed = True
         self.lines = <Line*>reserve(&self.line_buffer, self.grammar.count * sizeof(Line))
         self.site_visits = <double*>reserve(&self.site_buffer, size * CONTEXTS * sizeof(double))
+        for k in range(self.grammar.count):
+            self.choices[k].start, self.choices[k].weight = start, 1
+            start += self.grammar.rules[k].length + 2
+            rule_at[start - 1] = k
         for k in range(self.grammar.names):
             self.least[k] = ENDLESS
         while changed:
@@ -81,7 +86,17 @@ cdef class Model:
                 if length < self.least[rule.head]:
                     self.least[rule.head], self.shortest_rule[rule.head], changed = length, k, True
                 self.choices[k].growth = length - self.least[rule.head]
-        changed = True
+        return 0
+
+    cdef void find_kinds(self, const int32_t[:, ::1] nodes) noexcept nogil:
+        """Only rules in use let their heads grow, or an idle one could be added just to shift the contexts."""
+        cdef int k, at
+        cdef const Rule* rule
+        cdef Choice* choice
+        cdef bint changed = True
+        for k in range(nodes.shape[0]):
+            at = nodes[k, 2] - self.rule_at.count
+            self.choices[items(&self.rule_at)[nodes[k, 2]] if at < 0 else self.shortest_rule[at]].used = True
         while changed:
             changed = False
             for k in range(self.grammar.count):
@@ -90,13 +105,8 @@ cdef class Model:
                 for at in range(rule.length):
                     choice.opens += rule.body[at] >= 0 and self.grows[rule.body[at]]
                 choice.kind = 2 * (choice.growth > 0) + (choice.opens > 0)
-                if choice.kind and not self.grows[rule.head]:
+                if choice.used and choice.kind and not self.grows[rule.head]:
                     self.grows[rule.head] = changed = True
-        for k in range(self.grammar.count):
-            self.choices[k].start, self.choices[k].weight = start, 1
-            start += self.grammar.rules[k].length + 2
-            rule_at[start - 1] = k
-        return 0
 
     cdef int tally_step(self, int site, int rule, double weight) except -1 nogil:
         cdef int head = self.grammar.rules[rule].head
@@ -104,6 +114,7 @@ cdef class Model:
         self.pending -= self.grows[head]
         cdef int context = max(0, min(self.room, ROOMS - 1)) + LAST * (self.pending <= 0)
         self.lines[rule].uses[context] += weight
+        self.choices[rule].used = True
         self.visits[head][context] += weight
         self.site_visits[within(site, self.rule_at.count) * CONTEXTS + context] += 1  # a repeat is no new chance
         entry(&self.used, <uint64_t>site << 32 | rule)[0] = 1
@@ -249,6 +260,7 @@ cdef class Model:
         cdef double missing = self.missing_at(0, 0)
         cdef int k, at
         for k in range(self.grammar.count):
+            missing += 0 if self.choices[k].used else UNUSED
             for at in range(self.grammar.rules[k].length):
                 if self.grammar.rules[k].body[at] >= 0:
                     missing += self.missing_at(self.choices[k].start + 1 + at, self.grammar.rules[k].body[at])
@@ -274,6 +286,7 @@ def derivation_bits(
         raise ValueError("not a candidate")
     with nogil:
         model.analyse()
+        model.find_kinds(nodes)
         model.tally(nodes, lengths, weights)
         model.fit()
         bits, missing = model.bits(), model.missing_uses() + model.idle_recursion() / 2

@@ -222,12 +222,22 @@ cdef int bound_depth(Edit* edit) noexcept nogil:
 cdef int new_start(Edit* edit) noexcept nogil:
     """Start from another nonterminal, or from a new one that leads to the old start."""
     cdef Candidate* grammar = edit.grammar
-    cdef int other = any_name(edit), old = new_name(grammar)
+    cdef int other = any_name(edit), old = new_name(grammar), k
     replace_name(grammar, 0, old)
     if other and coin(edit.rng):
         replace_name(grammar, other, 0)
         return CHANGES
-    cdef Rule* rule = add_rule(grammar, 0, NULL, 0)
+    cdef Rule* rule
+    if not below(edit.rng, 3):  # the new start has all the old one's rules but one
+        for k in range(grammar.count):
+            if grammar.rules[k].head == old:
+                add_rule(grammar, 0, grammar.rules[k].body, grammar.rules[k].length)
+        rule = any_rule(edit)
+        if rule.head:
+            return FAILS
+        drop_rule(grammar, rule)
+        return NARROWS
+    rule = add_rule(grammar, 0, NULL, 0)
     put(grammar, rule, 0, 0, old)
     if coin(edit.rng):
         put(grammar, rule, below(edit.rng, 2), 0, any_symbol(edit))
