@@ -128,7 +128,7 @@ class Archipelago:
     def is_settled(self, patience: float = 1) -> bool:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion = self.champion
-        waits: float = 0.25 + 1.8 * (champion.size / USUAL_SIZE) ** 3.6 + 6 * champion.too_short
+        waits: float = 0.25 + 1.8 * (champion.size / USUAL_SIZE) ** 3.3 + 6 * champion.too_short
         if champion.errors:
             waits += 80 * (1 + 20 * champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):

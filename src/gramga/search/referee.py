@@ -19,7 +19,7 @@ from gramga._core.sources import GrammarList, Packed
 from gramga.search.problem import Problem
 
 # People name few things, write recursion freely, and keep both brackets of a pair in one rule.
-NAME_PRICE, RECURSION_DISCOUNT, PARTED_PRICE = 1.2, 1.3, 1
+NAME_PRICE, RECURSION_DISCOUNT, PARTED_PRICE = 1.2, 1.8, 1
 BIT_PRICE = 0.085
 # For each member, if every mutant is accepted. They matter more where there is no non-member.
 MUTANT_PRICE, LONE_MUTANT_PRICE = 0.3, 2

@@ -25,8 +25,9 @@ cdef enum:
     EMPTY_STEPS = 64        # an empty derivation can be exponentially long
 
 cdef double PRIOR = 0.5
-# A rule that a site never uses counts by the uses that were to be expected. A few are luck; very many say no more.
-cdef double LUCK = 4, MOST_MISSING = 30
+# A rule that a site never uses counts by the uses that were to be expected. Among a grammar's hundreds of such
+# pairs, some miss a handful by luck; very many say no more.
+cdef double LUCK = 7, MOST_MISSING = 30
 cdef double UNUSED = 2      # for a rule that no site uses
 
 cdef struct Choice:         # a rule
@@ -253,7 +254,7 @@ cdef class Model:
             for at in range(rule.length):
                 site = self.choices[k].start + 1 + at
                 if rule.body[at] == rule.head and entry(&self.used, <uint64_t>site << 32 | k)[0] < 0:
-                    idle += min(max(uses * uses / visits - 3 * LUCK, 0), MOST_MISSING)
+                    idle += min(max(uses * uses / visits - 2 * LUCK, 0), MOST_MISSING)
         return idle
 
     cdef double missing_uses(self) except -1 nogil:
