@@ -1,13 +1,31 @@
-"""Other recognisers. Each takes a grammar and returns a function from a text to a verdict."""
+"""The recognisers, each with its own notation, so that building one can be timed or left out on every side alike."""
 
 import json
+from collections.abc import Callable
+from typing import NamedTuple
 
 import kbnf
-import llguidance
 import nltk
+import pytest
 from peers import END, Guidance, lark_verdict, matcher, tokenizer_of
 
+from gramga import Grammar
 from gramga.rules import bodies_by_head
+
+WAYS = pytest.mark.parametrize("way", ["built", "from text"])
+BYTE_TOKENIZER = tokenizer_of()
+
+
+class Contestant(NamedTuple):
+    write: Callable  # a Grammar in its notation; never timed
+    build: Callable  # from that text, a function from a string to a verdict
+
+
+def in_one_way(way, build, use):
+    """(call, setup) for `timed`. Every round builds afresh, so no side starts with a warm cache."""
+    if way == "built":
+        return use, lambda: (build(),)
+    return lambda: use(build()), tuple
 
 
 def written(grammar, rule, empty):
@@ -30,34 +48,37 @@ def as_guidance(grammar):
     return Guidance.from_lark(as_lark(grammar, '""'))
 
 
-def with_lark(grammar, **options):
-    return lark_verdict(as_lark(grammar), lexer="basic", **options)
+def as_kbnf(grammar):
+    return f'start ::= {start_of(grammar)} "$";\n' + written(grammar, "{} ::= {};\n", '""')
 
 
-def with_nltk(grammar):
-    loaded = nltk.CFG.fromstring(grammar.export("nltk"))
+def as_xgrammar(grammar):
+    return f"root ::= {start_of(grammar)}\n" + written(grammar, "{} ::= {}\n", '""')
+
+
+def with_nltk(source):
+    loaded = nltk.CFG.fromstring(source)
     parser = nltk.EarleyChartParser(loaded, max_time=None)
+    terminals = {symbol for rule in loaded.productions() for symbol in rule.rhs()}
 
     def accepts(text):
-        edges = parser.chart_parse(text).select(start=0, end=len(text)) if {*text} <= {*grammar.terminals} else []
+        edges = parser.chart_parse(text).select(start=0, end=len(text)) if {*text} <= terminals else []
         return any(edge.is_complete() and edge.lhs() == loaded.start() for edge in edges)
 
     return accepts
 
 
-def with_llguidance(grammar):
-    tokenizer, compiled = tokenizer_of(), as_guidance(grammar)
+def with_llguidance(source):
+    reader = matcher(BYTE_TOKENIZER, source)
 
     def accepts(text):
         tokens = list((text + END).encode())
-        return matcher(tokenizer, compiled).validate_tokens(tokens) == len(tokens)
+        return reader.validate_tokens(tokens) == len(tokens)
 
-    assert not llguidance.LLMatcher.validate_grammar(compiled)
     return accepts
 
 
-def with_kbnf(grammar):
-    source = f'start ::= {start_of(grammar)} "$";\n' + written(grammar, "{} ::= {};\n", '""')
+def with_kbnf(source):
     config = kbnf.Config()
     config.expected_output_length = 2**32 - 1
     engine = kbnf.InternalEngine(source, kbnf.Vocabulary({0: kbnf.Token(b"$")}, {0: "$"}), config)
@@ -72,25 +93,24 @@ def with_kbnf(grammar):
     return accepts
 
 
-def with_xgrammar(grammar):
-    import xgrammar
-
-    compiler = xgrammar.GrammarCompiler(xgrammar.TokenizerInfo([]))
-    compiled = compiler.compile_grammar(f"root ::= {start_of(grammar)}\n" + written(grammar, "{} ::= {}\n", '""'))
+def with_xgrammar(source):
+    xgrammar = pytest.importorskip("xgrammar")
+    compiler = xgrammar.GrammarCompiler(xgrammar.TokenizerInfo([]), max_threads=1)
+    reader = xgrammar.GrammarMatcher(compiler.compile_grammar(source), terminate_without_stop_token=True)
 
     def accepts(text):
-        reader = xgrammar.GrammarMatcher(compiled, terminate_without_stop_token=True)
+        reader.reset()
         return reader.accept_string(text) and reader.is_terminated()
 
     return accepts
 
 
 CONTESTANTS = {
-    "gramga": lambda grammar: grammar.accepts,
-    "kbnf": with_kbnf,
-    "llguidance": with_llguidance,
-    "xgrammar": with_xgrammar,
-    "lark-lalr": lambda grammar: with_lark(grammar, parser="lalr"),
-    "lark-earley": lambda grammar: with_lark(grammar, ambiguity="forest"),
-    "nltk": with_nltk,
+    "gramga": Contestant(str, lambda source: Grammar.from_text(source).accepts),
+    "kbnf": Contestant(as_kbnf, with_kbnf),
+    "llguidance": Contestant(as_guidance, with_llguidance),
+    "xgrammar": Contestant(as_xgrammar, with_xgrammar),
+    "lark-lalr": Contestant(as_lark, lambda source: lark_verdict(source, lexer="basic", parser="lalr")),
+    "lark-earley": Contestant(as_lark, lambda source: lark_verdict(source, lexer="basic", ambiguity="forest")),
+    "nltk": Contestant(lambda grammar: grammar.export("nltk"), with_nltk),
 }

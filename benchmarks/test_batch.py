@@ -1,13 +1,14 @@
-"""What a search asks: many small grammars against the same 200 short strings."""
+"""What a search asks: many small grammars against the same 200 short strings, which both sides have packed."""
 
 import random
 from functools import cache
 
+import numpy as np
 import pytest
-from contestants import CONTESTANTS, as_guidance
+from contestants import CONTESTANTS, WAYS, as_guidance, in_one_way
 from peers import Guidance
 
-from gramga import Examples, Grammar, evaluate, recognize
+from gramga import Grammar, recognize
 from gramga.experiments import loads
 
 GRAMMARS = 1000
@@ -23,26 +24,27 @@ def grammars_of(load):
 
 
 @LOADS
-def test_gramga(timed, load):
-    def fresh():  # so that every round is a first call
-        return [Grammar(grammar.rules) for grammar in grammars_of(load)], Examples(EXAMPLES.positive, EXAMPLES.negative)
-
-    assert timed(f"{GRAMMARS} {load} grammars, 200 strings", evaluate, fresh).any()
+@WAYS
+@pytest.mark.parametrize("name", ["gramga", "llguidance"])
+def test_many_grammars(timed, load, way, name):
+    guidance = Guidance(TEXTS)
+    write, build, judge = {
+        "gramga": (str, Grammar.from_text, lambda built: recognize(built, EXAMPLES).accepted),
+        "llguidance": (as_guidance, guidance.build, lambda built: list(map(guidance.judge, built))),
+    }[name]
+    sources = list(map(write, grammars_of(load)))
+    call = in_one_way(way, lambda: list(map(build, sources)), judge)
+    verdicts = timed(f"{GRAMMARS} {load} grammars, 200 strings, {way}", *call, rounds=3)
+    assert np.array_equal(verdicts, [list(map(grammar.accepts, TEXTS)) for grammar in grammars_of(load)])
 
 
 @LOADS
-def test_llguidance(timed, load):
-    guidance, compiled = Guidance(TEXTS), [as_guidance(grammar) for grammar in grammars_of(load)]
-    verdicts = timed(f"{GRAMMARS} {load} grammars, 200 strings", lambda: list(map(guidance.judge, compiled)), rounds=2)
-    assert verdicts == recognize(grammars_of(load), TEXTS).accepted.tolist()
-
-
-@LOADS
+@WAYS
 @pytest.mark.parametrize("name", ["gramga", "lark-earley", "nltk"])
-def test_on_a_load_that_python_parsers_can_finish(timed, load, name):
+def test_on_a_load_that_python_parsers_can_finish(timed, load, way, name):
     grammars, texts = [grammar.simplify() for grammar in grammars_of(load)[:5]], sorted(TEXTS, key=len)[:20]
-    parsers = [CONTESTANTS[name](grammar) for grammar in grammars]
-    verdicts = timed(
-        f"5 {load} grammars, 20 strings, one by one", lambda: [list(map(p, texts)) for p in parsers], rounds=1
-    )
+    write, build = CONTESTANTS[name]
+    sources = list(map(write, grammars))
+    call = in_one_way(way, lambda: list(map(build, sources)), lambda built: [list(map(f, texts)) for f in built])
+    verdicts = timed(f"5 {load} grammars, 20 strings, one by one, {way}", *call, rounds=3)
     assert verdicts == recognize(grammars, texts).accepted.tolist()

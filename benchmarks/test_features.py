@@ -8,7 +8,7 @@ import sys
 import lark
 import nltk
 import pytest
-from contestants import as_guidance
+from contestants import WAYS, as_guidance, in_one_way
 from nltk.parse.generate import generate
 from peers import Guidance
 
@@ -68,12 +68,16 @@ def test_rewrite(timed, to, heads):
     assert timed("simplify and export", grammar.simplify if to == "simplify" else lambda: grammar.export(to), rounds=1)
 
 
+@WAYS
 @pytest.mark.parametrize("name", ["gramga, one call each", "llguidance, one batch"])
-def test_accepts(timed, name):
+def test_accepts(timed, name, way):
     texts = JSON.shortest(1000, min_length=12)
-    guidance, compiled = Guidance(texts), as_guidance(JSON)
-    call = (lambda: list(map(JSON.accepts, texts))) if "gramga" in name else lambda: guidance.judge(compiled)
-    assert all(timed("1,000 strings of 12 or 13 symbols", call))
+    guidance, source = Guidance(texts), as_guidance(JSON)
+    if "gramga" in name:
+        call = in_one_way(way, lambda: Grammar.from_text(loads.JSON), lambda built: list(map(built.accepts, texts)))
+    else:
+        call = in_one_way(way, lambda: guidance.build(source), guidance.judge)
+    assert all(timed(f"1,000 strings of 12 or 13 symbols, {way}", *call, rounds=20))
 
 
 @pytest.mark.parametrize("count", [1, 10_000, 100_000])
@@ -98,29 +102,42 @@ def test_recognize(timed, alphabet, count):
     assert timed("recognize, one grammar", lambda: gramga.recognize(grammar, texts), rounds=2).accepted.all()
 
 
+@WAYS
 @pytest.mark.parametrize("name", ["gramga", "fuzzingbook"])
-def test_sample(timed, name):
+def test_sample(timed, benchmark, name, way):
     if name == "gramga":
-        texts = timed("500 samples", lambda: JSON.sample(500, seed=1))
+        call = in_one_way(way, lambda: Grammar.from_text(loads.JSON), lambda built: built.sample(500, seed=1))
     else:
-        fuzzer = pytest.importorskip("fuzzingbook.GrammarFuzzer").GrammarFuzzer(json.loads(JSON.export("fuzzingbook")))
-        texts = timed("500 samples", lambda: [fuzzer.fuzz() for _ in range(500)], rounds=2)
+        fuzzer, source = pytest.importorskip("fuzzingbook.GrammarFuzzer").GrammarFuzzer, JSON.export("fuzzingbook")
+        call = in_one_way(way, lambda: fuzzer(json.loads(source)), lambda built: [built.fuzz() for _ in range(500)])
+    texts = timed(f"500 samples, {way}", *call)
+    benchmark.stats.name += f" {sum(map(len, texts)):,} symbols"
     assert all(map(JSON.accepts, texts))
 
 
+@WAYS
 @pytest.mark.parametrize(("name", "count"), [("gramga", 10_000), ("gramga", 100_000), ("nltk", 10_000)])
-def test_enumerate(timed, name, count):
-    loaded = nltk.CFG.fromstring(JSON.export("nltk"))
-    call = (lambda: JSON.shortest(count)) if name == "gramga" else lambda: list(generate(loaded, depth=7, n=count))
-    assert len(timed("enumerate", call, rounds=1)) == count
+def test_enumerate(timed, name, count, way):
+    build, use = {
+        "gramga": (Grammar.from_text, lambda built: built.shortest(count)),
+        "nltk": (nltk.CFG.fromstring, lambda built: list(generate(built, depth=7, n=count))),
+    }[name]
+    texts = timed(f"enumerate, {way}", *in_one_way(way, lambda: build(loads.JSON), use), rounds=3)
+    assert len(set(map(tuple, texts))) == count
+    assert all(map(JSON.accepts, texts))
 
 
+@WAYS
 @pytest.mark.parametrize("length", [10_000, 100_000])
 @pytest.mark.parametrize("name", ["gramga", "lark-lalr"])
-def test_parse(timed, name, length):
-    parser = JSON if name == "gramga" else lark.Lark(JSON.export("lark"), parser="lalr")
-    text = loads.json_text(length, random.Random(1))
-    assert timed("parse to a tree", lambda: parser.parse(text), rounds=2).children
+def test_parse(timed, name, length, way):
+    source, text = JSON.export("lark"), loads.json_text(length, random.Random(1))
+    build = (lambda: Grammar.from_text(loads.JSON)) if name == "gramga" else lambda: lark.Lark(source, parser="lalr")
+    tree = timed(f"parse to a tree, {way}", *in_one_way(way, build, lambda built: built.parse(text)), rounds=3)
+    nodes = (
+        [node for _, node in tree.walk()] if name == "gramga" else [c for t in tree.iter_subtrees() for c in t.children]
+    )
+    assert sorted("".join(node for node in nodes if isinstance(node, str))) == sorted(text)
 
 
 @pytest.mark.parametrize("length", [12, 15])

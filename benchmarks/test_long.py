@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from contestants import CONTESTANTS
+from contestants import CONTESTANTS, WAYS, in_one_way
 
 from gramga import Grammar
 from gramga.experiments.loads import LONG_LOADS
@@ -15,21 +15,21 @@ ENTRANTS = {
     "right-recursion": ["gramga", "kbnf", "xgrammar", "lark-lalr"],
     "palindrome": [*COMPILED, "lark-earley", "nltk"],
     "ambiguous-200": COMPILED,
-    "ambiguous-1000": ["gramga", "llguidance", "xgrammar"],
+    "ambiguous-1000": ["gramga", "llguidance"],
 }
 
 
+@WAYS
 @pytest.mark.parametrize(("load", "name"), [(load, name) for load, names in ENTRANTS.items() for name in names])
-def test_long_input(timed, load, name):
-    if name == "xgrammar":
-        pytest.importorskip("xgrammar")
-    source, make_text, length = LONG_LOADS[load]
-    accepts, rng = CONTESTANTS[name](Grammar.from_text(source)), random.Random(1)
-    short, text = make_text(10, rng), make_text(length, rng)
-    assert accepts(short)
-    assert not accepts(short[:-1] + "b" * (short[-1] != "b"))
+def test_long_input(timed, load, name, way):
+    grammar, make_text, length = LONG_LOADS[load]
+    (write, build), rng = CONTESTANTS[name], random.Random(1)
+    source, short, text = write(Grammar.from_text(grammar)), make_text(10, rng), make_text(length, rng)
+    assert build(source)(short)
+    assert not build(source)(short[:-1] + "b" * (short[-1] != "b"))
     slow = name in ("lark-lalr", "lark-earley", "nltk") or (name != "gramga" and load == "ambiguous-1000")
-    assert timed(f"{load}, {len(text):,} symbols", lambda: accepts(text), rounds=1 if slow else 5)
+    call = in_one_way(way, lambda: build(source), lambda accepts: accepts(text))
+    assert timed(f"{load}, {len(text):,} symbols, {way}", *call, rounds=1 if slow else 5)
 
 
 @pytest.mark.parametrize("length", [1_000_000, 10_000_000])

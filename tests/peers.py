@@ -54,8 +54,11 @@ class Guidance:
         numbers = iter(range(256, 256 + len(tokens)))
         self.numbers = np.array([next(numbers) if len(token) > 1 else ord(END) for token in tokens])
 
-    def judge(self, grammar):
-        mask = np.frombuffer(matcher(self.tokenizer, grammar).compute_bitmask(), np.uint8)
+    def build(self, grammar):
+        return matcher(self.tokenizer, grammar)
+
+    def judge(self, built):
+        mask = np.frombuffer(built.compute_bitmask(), np.uint8)
         return np.unpackbits(mask, bitorder="little")[self.numbers].astype(bool).tolist()
 
     @staticmethod

@@ -76,7 +76,9 @@ def test_lark():
 def test_gbnf():
     for grammar, strings in cases(90):
         texts = [join(string, grammar.symbols) for string in strings]
-        verdicts = dict(zip(texts, Guidance(texts).judge(Guidance.from_gbnf(grammar.export("gbnf"))), strict=True))
+        guidance = Guidance(texts)
+        built = guidance.build(Guidance.from_gbnf(grammar.export("gbnf")))
+        verdicts = dict(zip(texts, guidance.judge(built), strict=True))
         assert_same_language(grammar, strings, verdicts.get)
 
 
