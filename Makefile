@@ -15,7 +15,7 @@ test: $(VENV)/built $(VENV)/with-test
 # The tests again, on a copy of the package that is built with bounds checks.
 test-checked: $(VENV)/built $(VENV)/with-test
 	GRAMGA_CHECKED=1 $(BIN)/pip install -q --upgrade --no-deps --target build/checked-package .
-	PYTHONPATH=$(CURDIR)/build/checked-package $(BIN)/python -c "from gramga._core.runtime import CHECKED; assert CHECKED"
+	PYTHONPATH=$(CURDIR)/build/checked-package $(BIN)/python -c "from gramga._core.support.runtime import CHECKED; assert CHECKED"
 	PYTHONPATH=$(CURDIR)/build/checked-package $(BIN)/pytest -q
 
 lint: $(VENV)/built $(VENV)/with-test $(VENV)/with-lint

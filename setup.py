@@ -19,8 +19,8 @@ def extension(source: Path) -> Extension:
     return Extension(
         ".".join(source.with_suffix("").parts[1:]),
         [str(source)],
-        include_dirs=[str(CORE)],
-        depends=[str(CORE / "lanes.h")],
+        include_dirs=[str(CORE / "support")],
+        depends=[str(CORE / "support" / "lanes.h")],
         define_macros=[("GRAMGA_CHECKED", str(int(CHECKED)))],
         # Without fused multiply-adds, a seed gives the same result on every processor.
         extra_compile_args=[*flags, "-ffp-contract=off", "-Wno-psabi"],

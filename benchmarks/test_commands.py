@@ -9,7 +9,7 @@ from test_features import EXAMPLES, JSON, WRITERS, large_grammar
 
 from gramga import Grammar
 from gramga.experiments import loads
-from gramga.formats.exports import FORMATS
+from gramga.notations import FORMATS
 
 SCALES = pytest.mark.parametrize("scale", [1, 10])
 

@@ -15,11 +15,11 @@ from peers import Guidance
 import gramga
 from gramga import GeneticAlgorithm, Grammar
 from gramga.experiments import choubey_tasks, loads
-from gramga.fitness import FITNESS
-from gramga.formats.exports import FORMATS
 from gramga.genetic.encodings import ENCODINGS
+from gramga.genetic.fitness import FITNESS
 from gramga.genetic.methods import CHOUBEY
 from gramga.genetic.presets import Preset
+from gramga.notations import FORMATS
 
 JSON = Grammar.from_text(loads.JSON)
 EXAMPLES = loads.search_examples(random.Random(1))

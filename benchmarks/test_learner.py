@@ -7,7 +7,8 @@ import pytest
 
 from gramga import Grammar, learn, recognize
 from gramga.experiments import Task
-from gramga.search import archipelago, island, problem, referee
+from gramga.learner import objective, problem
+from gramga.learner.evolve import archipelago, island
 
 EXAMPLES = {"syntax": 256, "frontier": 1024}
 TARGETS = sorted(Path(__file__).parent.glob("languages/*/*.cfg"))
@@ -39,7 +40,7 @@ def styled(**prices):
 
 
 def searching_on(problem, code, rng):
-    style = archipelago.draw_style(problem, referee.Tolerance(first=20, each=1, most=0), rng)
+    style = archipelago.draw_style(problem, objective.Tolerance(first=20, each=1, most=0), rng)
     return island.settle(problem, style, [code, code], rng)
 
 

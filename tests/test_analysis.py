@@ -6,7 +6,7 @@ import pytest
 from oracle import all_strings, judge, language, random_grammars
 
 from gramga import GramgaError, Grammar, ParseError, Tree, limits
-from gramga.analysis import rewriting
+from gramga.grammar import rewriting
 from gramga.rules import Nonterminal, Rule
 
 ANBN = Grammar.from_text("S -> 'a' S 'b' |")

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gramga import Examples, GeneticAlgorithm, GramgaError, Grammar, Interrupted, IntervalEncoding, checkpoints, learn
+from gramga import Examples, GeneticAlgorithm, GramgaError, Grammar, Interrupted, IntervalEncoding, learn
+from gramga._support import checkpoints
+from gramga._support.files import write_atomically
 from gramga.experiments import Task
-from gramga.files import write_atomically
 
 DYCK = Grammar.from_text("S -> '(' S ')' S |")
 EXAMPLES = Task.from_grammar("", DYCK, 50, seed=1).train

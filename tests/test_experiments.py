@@ -10,9 +10,9 @@ from oracle import all_strings, judge
 from scipy import stats
 
 from gramga import GramgaError, Grammar
+from gramga._support.threads import dask_executor
 from gramga.experiments import GeneticSolver, choubey, choubey_tasks, lankhorst, lankhorst_tasks, run_study, statistics
 from gramga.experiments.runner import write_csv
-from gramga.parallel import dask_executor
 
 TASKS = choubey_tasks()
 METHODS = {name: GeneticSolver(name, population=60, generations=25) for name in ("simple", "hybrid")}

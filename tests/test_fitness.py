@@ -3,7 +3,7 @@ import pytest
 from oracle import all_strings, judge
 
 from gramga import BlockEncoding, Examples, GramgaError, Grammar, IntervalEncoding, SymbolicEncoding, evaluate
-from gramga.fitness import PopulationJudge
+from gramga.genetic.fitness import PopulationJudge
 
 EXAMPLES = Examples(["ab", "aabb", "aab", "ba"], ["", "a", "abab", "b"])
 ANBN = Grammar.from_text("S -> 'a' S 'b' |")

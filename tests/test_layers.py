@@ -1,18 +1,34 @@
 import re
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import gramga
 
 ROOT = Path(gramga.__file__).parent
-IMPORT = re.compile(r"^\s*from gramga(?:\.(\w+)[\w.]* c?import| import ([a-z_]+))", re.MULTILINE)
+IMPORT = re.compile(r"^( *)from gramga\.(\w+)[\w.]* c?import", re.MULTILINE)
+LAYERS = [
+    "errors",
+    "_support _core",
+    "rules",
+    "examples",
+    "grammar",
+    "notations parsing",
+    "teachers results",
+    "counts",
+    "learner genetic",
+    "learning",
+    "experiments sklearn",
+    "cli",
+    "__init__ __main__",
+]
+LEVEL = {part: level for level, layer in enumerate(LAYERS) for part in layer.split()}
 
 
 def test_imports_point_one_way():
-    """Between the package's top-level modules and folders, also for imports inside functions."""
-    uses = {}
+    """Also imports inside functions. Only the methods of `Grammar` reach up, to a notation or to the parser."""
+    upward = set()
     for path in (*ROOT.rglob("*.py"), *ROOT.rglob("*.pyx")):
-        layer = path.relative_to(ROOT).parts[0].removesuffix(".py")
-        uses.setdefault(layer, set()).update({"".join(found) for found in IMPORT.findall(path.read_text())} - {layer})
-    order = list(TopologicalSorter(uses).static_order())
-    assert order.index("_core") < order.index("grammar") < order.index("search") < order.index("cli")
+        module = path.relative_to(ROOT)
+        level = LEVEL[module.parts[0].removesuffix(".py")]
+        found = IMPORT.findall(path.read_text())
+        upward |= {(str(module), used, bool(indent)) for indent, used in found if LEVEL[used] > level}
+    assert upward == {("grammar/__init__.py", "notations", True), ("grammar/__init__.py", "parsing", True)}

@@ -10,12 +10,12 @@ from oracle import judge, language, random_grammars
 
 import gramga
 from gramga import Examples, GramgaError, Grammar, learn
-from gramga._core.search.chain import Chain, normal_form
+from gramga._core.learner.chain import Chain, normal_form
+from gramga._support.threads import dask_executor
 from gramga.errors import TeacherError
 from gramga.experiments import Task
-from gramga.parallel import dask_executor
+from gramga.learner.tokens.clustering import word_classes
 from gramga.rules import completed, decode
-from gramga.search.clustering import word_classes
 from gramga.teachers import Command
 
 BRACKETS = Grammar.from_text("S -> '(' S ')' S | '[' S ']' S |")

@@ -6,13 +6,13 @@ import pytest
 from oracle import language, random_grammars
 
 from gramga import Grammar
-from gramga._core.derivation import rule_uses
-from gramga._core.search.chain import normal_form
-from gramga._core.search.form import describe
-from gramga._core.search.likelihood import derivation_bits
+from gramga._core.learner.chain import normal_form
+from gramga._core.learner.form import describe
+from gramga._core.learner.likelihood import derivation_bits
+from gramga._core.stream.derivation import rule_uses
+from gramga.learner.objective import packed
+from gramga.learner.problem import Problem
 from gramga.rules import completed, decode
-from gramga.search.problem import Problem
-from gramga.search.referee import packed
 
 
 def problem_of(members, alphabet):

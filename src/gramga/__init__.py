@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gramga.analysis.trees import Tree as Tree
     from gramga.errors import GramgaError as GramgaError
     from gramga.errors import ParseError as ParseError
     from gramga.examples import Examples as Examples
-    from gramga.fitness import evaluate as evaluate
-    from gramga.formats.readers import read_examples as read_examples
+    from gramga.examples.readers import read_examples as read_examples
     from gramga.genetic.algorithm import GeneticAlgorithm as GeneticAlgorithm
     from gramga.genetic.bucket_brigade import BucketBrigade as BucketBrigade
     from gramga.genetic.encodings import BlockEncoding as BlockEncoding
     from gramga.genetic.encodings import IntervalEncoding as IntervalEncoding
     from gramga.genetic.encodings import SymbolicEncoding as SymbolicEncoding
+    from gramga.genetic.fitness import evaluate as evaluate
     from gramga.grammar import Grammar as Grammar
     from gramga.learning import learn as learn
-    from gramga.recognition import Recognizer as Recognizer
-    from gramga.recognition import recognize as recognize
+    from gramga.parsing.recognition import Recognizer as Recognizer
+    from gramga.parsing.recognition import recognize as recognize
+    from gramga.parsing.trees import Tree as Tree
     from gramga.results import Interrupted as Interrupted
     from gramga.results import Result as Result
 
@@ -35,14 +35,14 @@ _HOMES = {
     "Interrupted": "results",
     "IntervalEncoding": "genetic.encodings",
     "ParseError": "errors",
-    "Recognizer": "recognition",
+    "Recognizer": "parsing.recognition",
     "Result": "results",
     "SymbolicEncoding": "genetic.encodings",
-    "Tree": "analysis.trees",
-    "evaluate": "fitness",
+    "Tree": "parsing.trees",
+    "evaluate": "genetic.fitness",
     "learn": "learning",
-    "read_examples": "formats.readers",
-    "recognize": "recognition",
+    "read_examples": "examples.readers",
+    "recognize": "parsing.recognition",
 }
 __all__ = list(_HOMES)
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga._core import batch
-from gramga._core.sampler import sample_each
-from gramga._core.sources import Source
-from gramga.corpus import Corpus
-from gramga.parallel import map_on_threads, split
-from gramga.recognition import Job, jobs
+from gramga._core.batch import dispatch
+from gramga._core.grammar.sampler import sample_each
+from gramga._core.grammar.sources import Source
+from gramga._support.threads import map_on_threads, split
+from gramga.examples.corpus import Corpus
+from gramga.parsing.recognition import Job, jobs
 from gramga.teachers import Oracle
 
 Scores = NDArray[np.float64]
@@ -48,7 +48,7 @@ def count_verdicts(source: Source, corpus: Corpus, labels: NDArray[np.bool_], wo
 
     def run(job: Job) -> NDArray[np.int64]:
         part = np.zeros((job.last - job.first, 3), np.int64)
-        batch.run(source, job.first, job.last, corpus, job.chosen, labels=labels.view(np.uint8), counts=part)
+        dispatch.run(source, job.first, job.last, corpus, job.chosen, labels=labels.view(np.uint8), counts=part)
         return part
 
     shares = jobs(source.count, corpus, workers)

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga.corpus import String
+from gramga._support.files import PathLike
+from gramga._support.seeds import settle_seed
 from gramga.errors import InputError, InputTypeError, TeacherError, number_between, whole_number
 from gramga.examples import Examples
-from gramga.files import PathLike
+from gramga.examples.corpus import String
 from gramga.grammar import Grammar
-from gramga.recognition import recognize
+from gramga.learner.driver import Driver
+from gramga.learner.pipeline import Learner
+from gramga.parsing.recognition import recognize
 from gramga.results import Conflict, Interrupted, Mistake, Progress, Result
 from gramga.rules import SymbolKind
-from gramga.search.driver import Driver
-from gramga.search.learner import Learner
-from gramga.seeds import settle_seed
 from gramga.teachers import Oracle, Teacher
 
 if TYPE_CHECKING:

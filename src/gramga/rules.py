@@ -1,12 +1,15 @@
 """Rules as plain data, and their translation to and from the core's flat code."""
 
+import re
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from gramga._core.dotted import END_OF_RULE
+from gramga._core.grammar.dotted import END_OF_RULE
 from gramga.errors import choose
+
+NAME = re.compile(r"[^\W\d](?:\w|-(?!>))*")
 
 SymbolKind = Literal["characters", "words"]
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga.corpus import listed
 from gramga.errors import InputError, import_extra
+from gramga.examples.corpus import listed
 from gramga.learning import learn
-from gramga.recognition import recognize
+from gramga.parsing.recognition import recognize
 from gramga.rules import SymbolKind
 
 if not TYPE_CHECKING:

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga._core.sources import GrammarList
-from gramga.corpus import Corpus
+from gramga._core.grammar.sources import GrammarList
 from gramga.errors import InputError, InputTypeError, TeacherError, number_between
 from gramga.examples import Examples
+from gramga.examples.corpus import Corpus
 from gramga.grammar import Grammar
-from gramga.recognition import recognize_corpus
+from gramga.parsing.recognition import recognize_corpus
 from gramga.rules import Symbols, join
 
 Ask = Callable[[Symbols], bool]

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from gramga._core.chart import KERNEL
+from gramga._core.batch.chart import KERNEL
 from gramga.cli import options as shared
 from gramga.errors import InputError
 from gramga.experiments import loads
 from gramga.experiments.report import Table
-from gramga.fitness import evaluate
+from gramga.genetic.fitness import evaluate
 from gramga.grammar import Grammar
-from gramga.recognition import recognize
+from gramga.parsing.recognition import recognize
 
 BUDGET = 0.3  # seconds of repeats for each load, of which the fastest counts
 

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from gramga.analysis.trees import describe_options
 from gramga.cli import options as shared
 from gramga.errors import InputError
-from gramga.recognition import Recognizer, recognize
+from gramga.parsing.recognition import Recognizer, recognize
+from gramga.parsing.trees import describe_options
 
 EXPLAINED = 50
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from gramga.cli import options as shared
-from gramga.formats.exports import FORMATS
+from gramga.notations import FORMATS
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from gramga._support.threads import dask_executor
 from gramga.cli import options as shared
 from gramga.cli.options import counted, note, shown
 from gramga.errors import TeacherError
 from gramga.examples import Examples
 from gramga.learning import learn
-from gramga.parallel import dask_executor
 from gramga.results import Interrupted, Progress, Result
 from gramga.teachers import Command
 

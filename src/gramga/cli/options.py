@@ -4,9 +4,9 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
+from gramga._support.files import read_utf8, source_name, write_atomically
 from gramga.errors import InputError
 from gramga.examples import Examples
-from gramga.files import read_utf8, source_name, write_atomically
 from gramga.grammar import Grammar
 from gramga.rules import SymbolKind
 
@@ -38,7 +38,7 @@ def add_grammar(parser: ArgumentParser, name: str = "grammar") -> None:
 
 
 def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
-    from gramga.formats.readers import FORMATS
+    from gramga.examples.readers import FORMATS
 
     parser.add_argument(
         "file",
@@ -55,7 +55,7 @@ def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
 
 
 def load_examples(options: Namespace, symbols: SymbolKind | None = None) -> Examples:
-    from gramga.formats.readers import read_examples
+    from gramga.examples.readers import read_examples
 
     return read_examples(
         options.file,

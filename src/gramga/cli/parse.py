@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from gramga._support.files import read_utf8
 from gramga.cli import options as shared
-from gramga.corpus import Corpus
 from gramga.errors import ParseError
-from gramga.files import read_utf8
+from gramga.examples.corpus import Corpus
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
+from gramga._support.threads import dask_executor
 from gramga.cli import options as shared
 from gramga.errors import InputError, import_extra, whole_number
 from gramga.experiments import Row, choubey, lankhorst, run_study
-from gramga.parallel import dask_executor
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from gramga._support.files import PathLike
 from gramga.experiments import plots
 from gramga.experiments.report import Report, Table
 from gramga.experiments.runner import Row
 from gramga.experiments.solvers import DefaultSolver, GeneticSolver
 from gramga.experiments.statistics import interval
 from gramga.experiments.tasks import lankhorst_tasks
-from gramga.files import PathLike
 from gramga.genetic.presets import Preset
 
 RUNS = 5

@@ -4,10 +4,10 @@ import random
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gramga.analysis.facts import shortest_derivations
 from gramga.examples import Examples
 from gramga.grammar import Grammar
-from gramga.recognition import recognize
+from gramga.grammar.facts import shortest_derivations
+from gramga.parsing.recognition import recognize
 from gramga.rules import Rule, Symbol, default_name
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from gramga._support.files import write_atomically
 from gramga.experiments.runner import Row, write_csv
-from gramga.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,12 +14,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from gramga.corpus import listed
+from gramga._support.files import PathLike, write_atomically
+from gramga._support.threads import threads
 from gramga.errors import InputError, whole_number
+from gramga.examples.corpus import listed
 from gramga.experiments.solvers import Solver, named_solver
 from gramga.experiments.tasks import Task
-from gramga.files import PathLike, write_atomically
-from gramga.parallel import threads
 
 Row = dict[str, Any]
 Key = tuple[str, str, int]

@@ -8,7 +8,7 @@ from gramga.genetic.evolution import Evolution
 from gramga.genetic.presets import Preset
 from gramga.grammar import Grammar
 from gramga.learning import learn
-from gramga.recognition import recognize
+from gramga.parsing.recognition import recognize
 
 Solver = Callable[[Task, int], Mapping[str, Any]]
 

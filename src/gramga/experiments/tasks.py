@@ -9,15 +9,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import Generator
 
-from gramga._core import sampler
-from gramga.analysis.sampling import mutants
+from gramga._core.grammar import sampler
+from gramga._support.files import PathLike
+from gramga._support.seeds import stream_seed
 from gramga.errors import InputError
 from gramga.examples import Examples
-from gramga.files import PathLike
-from gramga.formats.readers import read_examples
+from gramga.examples.readers import read_examples
 from gramga.grammar import Grammar
+from gramga.grammar.sampling import mutants
 from gramga.rules import Symbols
-from gramga.seeds import stream_seed
 
 LONGEST = 30
 MEAN_LENGTH, SHORT_MEAN_LENGTH = 12, 5

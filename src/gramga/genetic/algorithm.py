@@ -5,19 +5,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from gramga import limits
+from gramga._support import limits
+from gramga._support.files import PathLike
+from gramga._support.seeds import settle_seed
 from gramga.counts import Scores
 from gramga.errors import choose, whole_number
 from gramga.examples import Examples
-from gramga.files import PathLike
-from gramga.fitness import Fitness, PopulationJudge
 from gramga.genetic.encodings import Chromosomes, Encoding
 from gramga.genetic.evolution import Evolution, Record, diversity
+from gramga.genetic.fitness import Fitness, PopulationJudge
 from gramga.genetic.methods import METHODS
 from gramga.genetic.operators import Selection, Variation, point_mutation, rank_selection, two_point_crossover
 from gramga.genetic.strategy import Cohort, Method
 from gramga.grammar import Grammar
-from gramga.seeds import settle_seed
 from gramga.teachers import Teacher
 
 COPIES, OVERHEAD = 5, 350  # an individual's peak memory: copies of its chromosome, and further bytes

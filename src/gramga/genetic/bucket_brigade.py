@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from gramga.analysis.trees import Tree
+from gramga._support.seeds import settle_seed
 from gramga.errors import whole_number
 from gramga.examples import Examples
-from gramga.fitness import Fitness, PopulationJudge
 from gramga.genetic.encodings import Encoding
 from gramga.genetic.evolution import Evolution, Record, diversity
+from gramga.genetic.fitness import Fitness, PopulationJudge
 from gramga.genetic.operators import Indices, point_mutation, rank_selection, two_point_crossover
 from gramga.grammar import Grammar
+from gramga.parsing.trees import Tree
 from gramga.rules import Nonterminal, Rule, completed
-from gramga.seeds import settle_seed
 from gramga.teachers import Teacher
 
 BID = 0.1  # the share of its strength that a rule pays when it takes part in a parse

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from gramga.analysis.trees import Tree
 from gramga.counts import GENERATED_LENGTH
 from gramga.errors import InputError, whole_number
 from gramga.examples import Examples
-from gramga.fitness import PopulationJudge
 from gramga.genetic.encodings import Chromosomes
 from gramga.genetic.extensions import difficulty, judge_on
+from gramga.genetic.fitness import PopulationJudge
 from gramga.genetic.operators import rank_selection
 from gramga.genetic.strategy import Cohort, Method, Run
 from gramga.grammar import Grammar
+from gramga.parsing.trees import Tree
 from gramga.rules import Symbols
 from gramga.teachers import Oracle
 

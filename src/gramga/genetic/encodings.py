@@ -9,13 +9,13 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga import limits
 from gramga._core.genetic.decoding import BlockDecoder, Decoder, IntervalDecoder, SymbolicDecoder
-from gramga.analysis.simplification import trim
+from gramga._support import limits
+from gramga._support.seeds import settle_seed
 from gramga.errors import InputError, InputTypeError, whole_number
 from gramga.grammar import Grammar
+from gramga.grammar.simplification import trim
 from gramga.rules import Rule, Symbol, SymbolKind, completed, decode, default_name, symbol_kind
-from gramga.seeds import settle_seed
 
 Chromosomes = NDArray[Any]
 

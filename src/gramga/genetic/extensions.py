@@ -8,8 +8,8 @@ import numpy as np
 from gramga.counts import Counts, Scores
 from gramga.errors import number_between
 from gramga.examples import Examples
-from gramga.fitness import PopulationJudge
 from gramga.genetic.encodings import Chromosomes
+from gramga.genetic.fitness import PopulationJudge
 from gramga.genetic.operators import Indices
 from gramga.genetic.strategy import Cohort, Method, Run
 

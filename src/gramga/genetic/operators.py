@@ -10,10 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from gramga._core.genetic import breeding
+from gramga._support.seeds import stream_seed
 from gramga.counts import Scores
 from gramga.errors import InputError, number_between, whole_number
 from gramga.genetic.encodings import Chromosomes, Encoding
-from gramga.seeds import stream_seed
 
 Indices = NDArray[np.int64]
 Selection = Callable[[Scores, int, Generator], Indices]

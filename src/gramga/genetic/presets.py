@@ -7,18 +7,18 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
 
+from gramga._support.files import PathLike
+from gramga._support.pacing import REPORT_EVERY, SAVE_EVERY, Pace
 from gramga.errors import InputError, choose, whole_number
 from gramga.examples import Examples
-from gramga.files import PathLike
-from gramga.fitness import Fitness
 from gramga.genetic.algorithm import GeneticAlgorithm
 from gramga.genetic.bucket_brigade import BucketBrigade
 from gramga.genetic.encodings import ENCODINGS, Encoding
 from gramga.genetic.evolution import Evolution
+from gramga.genetic.fitness import Fitness
 from gramga.genetic.methods import LANKHORST, METHODS
 from gramga.genetic.operators import point_mutation, two_point_crossover
-from gramga.pacing import REPORT_EVERY, SAVE_EVERY, Pace
-from gramga.recognition import recognize
+from gramga.parsing.recognition import recognize
 from gramga.results import Progress
 from gramga.teachers import Teacher
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from gramga import checkpoints
+from gramga._support import checkpoints
+from gramga._support.files import PathLike
 from gramga.errors import InputError
-from gramga.files import PathLike
-from gramga.fitness import FITNESS
+from gramga.examples.saving import examples_state, restore_examples
 from gramga.genetic import operators
 from gramga.genetic.encodings import ENCODINGS
 from gramga.genetic.evolution import Record
+from gramga.genetic.fitness import FITNESS
 from gramga.genetic.methods import METHODS
 from gramga.grammar import Grammar
 
@@ -50,7 +51,7 @@ def save(algorithm: Any, path: PathLike) -> None:
         parts["teacher"] = {"name": str(teacher) if isinstance(teacher, Grammar) else None, "settings": {}}
     state = {
         "parts": parts,
-        "examples": checkpoints.examples_state(algorithm.judge.examples),
+        "examples": examples_state(algorithm.judge.examples),
         "population": algorithm.population,
         "history": np.array(algorithm.history),
         "seed": algorithm.seed,
@@ -78,7 +79,7 @@ def load(cls: Any, path: PathLike, given: dict[str, Any]) -> Any:
         parts = {role: rebuilt(role, **part) for role, part in state["parts"].items() if role not in given} | given
         if "method" in given and state["parts"]["method"]["name"] is None:
             parts["method"] = replace(given["method"], **state["parts"]["method"]["settings"])
-        examples = checkpoints.restore_examples(state["examples"])
+        examples = restore_examples(state["examples"])
         algorithm = cls(examples, population=state["population"], seed=state["seed"], **parts)
         algorithm.rng.bit_generator.state = state["rng"]
         earlier = [Record(int(row[0]), *row[1:]) for row in state["history"][:-1].tolist()]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from gramga.counts import Scores
-from gramga.fitness import PopulationJudge
 from gramga.genetic.encodings import Chromosomes, Encoding
+from gramga.genetic.fitness import PopulationJudge
 from gramga.genetic.operators import Indices, Selection, Variation
 from gramga.teachers import Teacher
 

@@ -4,8 +4,8 @@ from libc.math cimport log, log1p
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
-from gramga._core.lanes cimport count_bits
-from gramga._core.rng cimport Rng, below, coin, random_word, uniform
+from gramga._core.support.lanes cimport count_bits
+from gramga._core.support.rng cimport Rng, below, coin, random_word, uniform
 
 import numpy as np
 

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t
 
-from gramga._core.dotted cimport Dotted
+from gramga._core.grammar.dotted cimport Dotted
 
 
 cdef class Decoder:

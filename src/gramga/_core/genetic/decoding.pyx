@@ -2,8 +2,8 @@
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
-from gramga._core.dotted cimport END
-from gramga._core.runtime cimport within
+from gramga._core.grammar.dotted cimport END
+from gramga._core.support.runtime cimport within
 
 import numpy as np
 

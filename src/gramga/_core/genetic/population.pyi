@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramga._core.genetic.decoding import Decoder
-from gramga._core.sources import Source
+from gramga._core.grammar.sources import Source
 
 class Population(Source):
     def __init__(self, decoder: Decoder, rows: NDArray[np.uint8], symbols: NDArray[np.int32]) -> None: ...

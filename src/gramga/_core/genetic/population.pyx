@@ -2,12 +2,12 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from gramga._core.canonical cimport Summary, make_canonical
-from gramga._core.containers cimport Table, entry
-from gramga._core.dotted cimport Dotted
+from gramga._core.grammar.canonical cimport Summary, make_canonical
+from gramga._core.support.containers cimport Table, entry
+from gramga._core.grammar.dotted cimport Dotted
 from gramga._core.genetic.decoding cimport Decoder
-from gramga._core.runtime cimport Buffer, poll, release, reserve, within
-from gramga._core.sources cimport Source
+from gramga._core.support.runtime cimport Buffer, poll, release, reserve, within
+from gramga._core.grammar.sources cimport Source
 
 import numpy as np
 

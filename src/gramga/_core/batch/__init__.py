@@ -1,0 +1,1 @@
+"""The recogniser for blocks of short strings."""

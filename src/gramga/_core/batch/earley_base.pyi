@@ -1,0 +1,3 @@
+from gramga._core.batch.chart import Chart
+
+class Earley(Chart): ...

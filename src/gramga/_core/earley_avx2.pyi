@@ -1,3 +1,0 @@
-from gramga._core.chart import Chart
-
-class Earley(Chart): ...

@@ -1,5 +1,0 @@
-"""The batch recogniser for x86-64 processors with AVX2."""
-
-from gramga._core.narrow_avx2 cimport run_narrow
-
-include "wide.pxi"

@@ -1,5 +1,0 @@
-"""The batch recogniser for any processor."""
-
-from gramga._core.narrow_base cimport run_narrow
-
-include "wide.pxi"

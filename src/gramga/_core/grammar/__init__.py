@@ -1,0 +1,1 @@
+"""A grammar as flat code: its analysis, canonical form and samples."""

@@ -1,0 +1,27 @@
+from gramga._core.learner.working_set import Trial
+
+class Chain:
+    def price(self, trial: Trial, grammar: bytes) -> float: ...
+    def advance(
+        self,
+        trial: Trial,
+        grammar: bytes,
+        donor: bytes,
+        rates: tuple[float, float, float],
+        temperature: float,
+        work: int,
+        seed: int,
+    ) -> tuple[bytes, float, bytes, float, int]: ...
+    def neighbours(
+        self,
+        trial: Trial,
+        grammar: bytes,
+        donor: bytes,
+        rates: tuple[float, float, float],
+        slack: float,
+        count: int,
+        seed: int,
+    ) -> tuple[list[bytes], int, int]: ...
+    def mutant(self, grammar: bytes, terminals: int, seed: int) -> tuple[bytes, bool, bool] | None: ...
+
+def normal_form(code: bytes) -> bytes | None: ...

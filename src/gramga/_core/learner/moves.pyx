@@ -1,0 +1,422 @@
+"""Mutations and crossover. A move edits a normal grammar and says what that may do to its language."""
+
+from libc.stdint cimport int16_t
+
+from gramga._core.support.rng cimport below, coin
+from gramga._core.learner.candidate cimport (
+    MAX_NAMES, add_rule, drop_rule, new_name, put, replace_name, same_symbols, splice
+)
+from gramga._core.learner.edit cimport (
+    CHANGES, FAILS, KEEPS, NARROWS, WIDENS, Move, Piece, any_name, any_rule, any_symbol, any_use
+)
+from gramga._core.learner.spans cimport find_inside, places, pop_place
+
+
+cdef Piece any_piece(Edit* edit) noexcept nogil:
+    """Short pieces are likelier. The piece of an empty rule is empty."""
+    cdef Rule* rule = any_rule(edit)
+    cdef int at = below(edit.rng, rule.length)
+    return Piece(rule, at, min(1 + below(edit.rng, 1 + below(edit.rng, 2 * rule.length)), rule.length - at))
+
+
+cdef Rule* name_piece(Edit* edit, Piece piece, int16_t name) noexcept nogil:
+    """Move the piece into a rule of its own."""
+    cdef Rule* rule = add_rule(edit.grammar, name, &piece.rule.body[0] + piece.at, piece.length)
+    put(edit.grammar, piece.rule, piece.at, piece.length, name)
+    return rule
+
+
+cdef void fold_others(Edit* edit, const Rule* pattern, bint always) noexcept nogil:
+    """Where another rule holds the pattern's body, put its head instead: always, or half the time."""
+    cdef Rule* rule
+    cdef int k, at
+    for k in range(edit.grammar.count if pattern.length else 0):
+        rule, at = &edit.grammar.rules[k], 0
+        if rule.head == pattern.head and rule.length == pattern.length:
+            continue
+        while at + pattern.length <= rule.length:
+            if same_symbols(&rule.body[at], pattern.body, pattern.length) and (always or coin(edit.rng)):
+                put(edit.grammar, rule, at, pattern.length, pattern.head)
+            at += 1
+
+
+cdef void make_repeat(Edit* edit, Rule* rule) noexcept nogil:
+    put(edit.grammar, rule, rule.length if coin(edit.rng) else 0, 0, rule.head)
+
+
+cdef int invent_rule(Edit* edit) noexcept nogil:
+    cdef Rule* rule = add_rule(edit.grammar, any_name(edit), NULL, 0)
+    for _ in range(below(edit.rng, 4)):
+        put(edit.grammar, rule, 0, 0, any_symbol(edit))
+    return WIDENS
+
+
+cdef int delete_rule(Edit* edit) noexcept nogil:
+    drop_rule(edit.grammar, any_rule(edit))
+    return NARROWS
+
+
+cdef int vary(Edit* edit, Rule* rule) noexcept nogil:
+    """Insert, change or delete one symbol."""
+    cdef int choice = below(edit.rng, 3) if rule.length else 0
+    if choice == 0:
+        put(edit.grammar, rule, below(edit.rng, rule.length + 1), 0, any_symbol(edit))
+    elif choice == 1:
+        rule.body[below(edit.rng, rule.length)] = any_symbol(edit)
+    else:
+        splice(edit.grammar, rule, below(edit.rng, rule.length), 1, NULL, 0)
+    return CHANGES
+
+
+cdef int vary_rule(Edit* edit) noexcept nogil:
+    return vary(edit, any_rule(edit))
+
+
+cdef int vary_copy(Edit* edit) noexcept nogil:
+    cdef Rule* rule = any_rule(edit)
+    vary(edit, add_rule(edit.grammar, rule.head, rule.body, rule.length))
+    return WIDENS
+
+
+cdef int change_head(Edit* edit) noexcept nogil:
+    any_rule(edit).head = any_name(edit)
+    return CHANGES
+
+
+cdef int chunk(Edit* edit) noexcept nogil:
+    """Name a piece wherever it occurs."""
+    cdef Piece piece = any_piece(edit)
+    if piece.length < 2:
+        return FAILS
+    fold_others(edit, name_piece(edit, piece, new_name(edit.grammar)), True)
+    return KEEPS
+
+
+cdef int loosen(Edit* edit) noexcept nogil:
+    """Make a piece optional, repeatable, both, or one of two choices."""
+    cdef Piece piece = any_piece(edit)
+    if not piece.length:
+        return FAILS
+    cdef Rule* rule = name_piece(edit, piece, new_name(edit.grammar))
+    cdef int choice = below(edit.rng, 4)
+    if coin(edit.rng):
+        fold_others(edit, rule, coin(edit.rng))
+    cdef Rule* other = add_rule(edit.grammar, rule.head, rule.body, rule.length if choice == 1 else 0)
+    if choice == 1 or choice == 2:
+        make_repeat(edit, rule)
+    elif choice == 3:
+        put(edit.grammar, other, 0, 0, any_symbol(edit))
+    return WIDENS
+
+
+cdef int fold(Edit* edit) noexcept nogil:
+    fold_others(edit, any_rule(edit), coin(edit.rng))
+    return WIDENS
+
+
+cdef int lift(Edit* edit) noexcept nogil:
+    """Replace a piece by a nonterminal that derives it in any number of steps."""
+    cdef Rule* rule = any_rule(edit)
+    cdef int at, name, end, seen = 0, chosen = 0
+    cdef places ends
+    cdef Piece piece
+    find_inside(edit.spans, edit.grammar, rule.body, rule.length, rule)
+    for at in range(rule.length):
+        for name in range(edit.grammar.names):
+            ends = edit.spans.inside[at][name]
+            while ends:
+                end = pop_place(&ends)
+                if end > at + (rule.body[at] == name):
+                    seen += 1
+                    if not below(edit.rng, seen):
+                        piece, chosen = Piece(rule, at, end - at), name
+    if not seen:
+        return FAILS
+    put(edit.grammar, rule, piece.at, piece.length, chosen)
+    return WIDENS
+
+
+cdef int unfold(Edit* edit) noexcept nogil:
+    """Replace one use of a nonterminal by each of its bodies, by all but one, or by just one."""
+    cdef Piece use = any_use(edit)
+    if not use.length:
+        return FAILS
+    cdef Candidate* grammar = edit.grammar
+    cdef int k, before = grammar.count, choice = below(edit.rng, 4)
+    cdef Rule* rule
+    for k in range(before):
+        if grammar.rules[k].head == use.rule.body[use.at]:
+            rule = add_rule(grammar, use.rule.head, use.rule.body, use.rule.length)
+            splice(grammar, rule, use.at, 1, grammar.rules[k].body, grammar.rules[k].length)
+    if grammar.spoilt:
+        return FAILS
+    rule = &grammar.rules[before + below(edit.rng, grammar.count - before)]
+    if choice == 0:
+        use.rule[0], grammar.count = rule[0], before
+        return NARROWS
+    if choice == 1:
+        drop_rule(grammar, rule)
+    drop_rule(grammar, use.rule)
+    return NARROWS if choice == 1 else KEEPS
+
+
+cdef int merge(Edit* edit) noexcept nogil:
+    cdef int first = any_name(edit), second = any_name(edit)
+    if first == second:
+        return FAILS
+    replace_name(edit.grammar, max(first, second), min(first, second))
+    return WIDENS
+
+
+cdef int split(Edit* edit) noexcept nogil:
+    """Give some of a nonterminal's rules a new head, and let some of its uses have only those."""
+    cdef Candidate* grammar = edit.grammar
+    cdef int name = any_name(edit), part = new_name(grammar), style = below(edit.rng, 4), k, at
+    cdef int odds = 2 + below(edit.rng, 3)
+    cdef Rule* rule
+    for k in range(grammar.count):
+        rule = &grammar.rules[k]
+        if rule.head == name and coin(edit.rng):
+            if style == 0:
+                add_rule(grammar, part, rule.body, rule.length)
+            else:
+                rule.head = part
+    for k in range(grammar.count):
+        rule = &grammar.rules[k]
+        for at in range(rule.length):
+            if rule.body[at] == name and not below(edit.rng, odds):
+                rule.body[at] = part
+    if style > 1:
+        put(grammar, add_rule(grammar, name, NULL, 0), 0, 0, part)
+    return NARROWS
+
+
+cdef bint descend(Rule* rule, int16_t name, int16_t lower) noexcept nogil:
+    """Uses of `name` at the ends of the body become its head, and those inside it `lower`. True if any is inside."""
+    cdef bint nests = False, inside
+    cdef int at
+    for at in range(rule.length):
+        if rule.body[at] == name:
+            inside = 0 < at < rule.length - 1
+            rule.body[at], nests = lower if inside else rule.head, nests or inside
+    return nests
+
+
+cdef int bound_depth(Edit* edit) noexcept nogil:
+    """Let a nonterminal nest in itself only a few times. No smaller step towards that changes the language."""
+    cdef Candidate* grammar = edit.grammar
+    cdef int16_t name = any_name(edit), level = name, lower = new_name(grammar), second = lower
+    cdef int count = grammar.count, depth = 1 + below(edit.rng, 5), k
+    cdef bint nests = False
+    for _ in range(depth):
+        level, lower = lower, new_name(grammar)  # the lowest has no rules, so those that use it are trimmed
+        for k in range(count):
+            if grammar.rules[k].head == name:
+                descend(add_rule(grammar, level, grammar.rules[k].body, grammar.rules[k].length), name, lower)
+    for k in range(count):
+        if grammar.rules[k].head == name:
+            nests |= descend(&grammar.rules[k], name, second)
+    return NARROWS if nests else FAILS
+
+
+cdef int new_start(Edit* edit) noexcept nogil:
+    """Start from another nonterminal, or from a new one that leads to the old start."""
+    cdef Candidate* grammar = edit.grammar
+    cdef int other = any_name(edit), old = new_name(grammar), k
+    replace_name(grammar, 0, old)
+    if other and coin(edit.rng):
+        replace_name(grammar, other, 0)
+        return CHANGES
+    cdef Rule* rule
+    if not below(edit.rng, 3):  # the new start has all the old one's rules but one
+        for k in range(grammar.count):
+            if grammar.rules[k].head == old:
+                add_rule(grammar, 0, grammar.rules[k].body, grammar.rules[k].length)
+        rule = any_rule(edit)
+        if rule.head:
+            return FAILS
+        drop_rule(grammar, rule)
+        return NARROWS
+    rule = add_rule(grammar, 0, NULL, 0)
+    put(grammar, rule, 0, 0, old)
+    if coin(edit.rng):
+        put(grammar, rule, below(edit.rng, 2), 0, any_symbol(edit))
+        return CHANGES
+    rule = any_rule(edit)
+    if rule.head == old:
+        rule.head = 0
+    return NARROWS
+
+
+cdef int move_piece(Edit* edit) noexcept nogil:
+    """Make a piece one more rule of a nonterminal."""
+    cdef Rule* rule = name_piece(edit, any_piece(edit), any_name(edit))
+    if coin(edit.rng):
+        fold_others(edit, rule, True)
+    return WIDENS
+
+
+cdef int replace_piece(Edit* edit) noexcept nogil:
+    cdef Piece piece = any_piece(edit)
+    put(edit.grammar, piece.rule, piece.at, piece.length, any_name(edit))
+    return CHANGES
+
+
+cdef int push_in(Edit* edit) noexcept nogil:
+    """Move the neighbour of a nonterminal into its rules: this shifts a misplaced boundary."""
+    cdef Piece use = any_use(edit)
+    cdef int side = 1 if coin(edit.rng) else -1, k, at
+    if not use.length or not 0 <= use.at + side < use.rule.length:
+        return FAILS
+    cdef int16_t name = use.rule.body[use.at], neighbour = use.rule.body[use.at + side]
+    cdef Rule* rule
+    for k in range(edit.grammar.count):
+        rule, at = &edit.grammar.rules[k], 0
+        if rule.head == name:
+            put(edit.grammar, rule, rule.length if side > 0 else 0, 0, neighbour)
+        while at < rule.length:
+            if rule.body[at] == name and 0 <= at + side < rule.length and rule.body[at + side] == neighbour:
+                splice(edit.grammar, rule, at + side, 1, NULL, 0)
+            at += 1
+    return CHANGES
+
+
+cdef int pull_out(Edit* edit) noexcept nogil:
+    """Move the first or last symbol of a nonterminal's rules out to its uses."""
+    cdef Rule* rule = any_rule(edit)
+    if not rule.length:
+        return FAILS
+    cdef bint last = coin(edit.rng)
+    cdef int16_t name = rule.head, edge = rule.body[rule.length - 1 if last else 0]
+    cdef int k, at
+    for k in range(edit.grammar.count):
+        rule = &edit.grammar.rules[k]
+        for at in range(rule.length - 1, -1, -1):
+            if rule.body[at] == name:
+                put(edit.grammar, rule, at + last, 0, edge)
+        at = rule.length - 1 if last else 0
+        if rule.head == name and rule.length and rule.body[at] == edge:
+            splice(edit.grammar, rule, at, 1, NULL, 0)
+    return CHANGES
+
+
+cdef Piece difference(Edit* edit, Rule* rule, const Rule* other) noexcept nogil:
+    """The piece of `rule` that is left once the ends that it shares with `other` are set aside."""
+    cdef int most = min(rule.length, other.length), front = 0, back = 0
+    while front < most and rule.body[front] == other.body[front]:
+        front += 1
+    while back < most and rule.body[rule.length - 1 - back] == other.body[other.length - 1 - back]:
+        back += 1
+    if front + back > most:
+        front = most - back + below(edit.rng, front + back - most + 1)
+        back = most - front
+    return Piece(rule, front, rule.length - front - back)
+
+
+cdef int factor_pair(Edit* edit, Rule* first, Rule* second) noexcept nogil:
+    """Of two rules with one head, keep what they share and name what differs."""
+    cdef Piece piece = difference(edit, first, second)
+    cdef Piece other = Piece(second, piece.at, second.length - first.length + piece.length)
+    cdef int choice = below(edit.rng, 8)
+    cdef int16_t name
+    if choice < 2 and piece.length == 1 and first.body[piece.at] >= 0:
+        name = first.body[piece.at]
+    elif choice < 2 and other.length == 1 and second.body[other.at] >= 0:
+        name = second.body[other.at]
+    else:
+        name = any_name(edit) if choice < 3 else new_name(edit.grammar)
+    cdef Rule* short_rule = name_piece(edit, piece, name)
+    cdef Rule* long_rule = name_piece(edit, other, name)
+    if choice < 6:
+        return WIDENS if choice < 3 else KEEPS
+    if short_rule.length > long_rule.length:
+        short_rule, long_rule = long_rule, short_rule
+    if short_rule.length:
+        fold_others(edit, short_rule, True)
+        fold_others(edit, long_rule, True)
+    else:
+        make_repeat(edit, long_rule)
+    return WIDENS
+
+
+cdef int factor(Edit* edit) noexcept nogil:
+    cdef Rule* rule = any_rule(edit)
+    cdef Rule* partner = NULL
+    cdef Rule* other
+    cdef int k, shared, most = 0
+    for k in range(edit.grammar.count):
+        other = &edit.grammar.rules[k]
+        if other.head == rule.head and other != rule:
+            shared = rule.length - difference(edit, rule, other).length
+            shared = shared and 4 * shared + below(edit.rng, 12)
+            if shared > most:
+                partner, most = other, shared
+    return factor_pair(edit, rule, partner) if partner else FAILS
+
+
+cdef int graft(Edit* edit, const Candidate* donor) noexcept nogil:
+    """Crossover: one nonterminal gains, or is replaced by, the sub-grammar under one of the donor's."""
+    cdef Candidate* grammar = edit.grammar
+    cdef int16_t[MAX_NAMES] renamed
+    cdef int16_t[MAX_NAMES] stack
+    cdef int root = below(edit.rng, donor.names), site = any_name(edit), depth = 1, name, k, at
+    cdef Rule* rule
+    for name in range(donor.names):
+        renamed[name] = -1
+    if coin(edit.rng):
+        renamed[0] = 0
+    renamed[root], stack[0] = site, root
+    cdef bint replaced = coin(edit.rng)
+    for k in range(grammar.count - 1 if replaced else -1, -1, -1):
+        if grammar.rules[k].head == site:
+            drop_rule(grammar, &grammar.rules[k])
+    while depth:
+        depth -= 1
+        name = stack[depth]
+        for k in range(donor.count):
+            if donor.rules[k].head != name:
+                continue
+            rule = add_rule(grammar, renamed[name], donor.rules[k].body, donor.rules[k].length)
+            for at in range(rule.length):
+                if rule.body[at] >= 0:
+                    if renamed[rule.body[at]] < 0:
+                        renamed[rule.body[at]], stack[depth] = new_name(grammar), rule.body[at]
+                        depth += 1
+                    rule.body[at] = renamed[rule.body[at]]
+    return CHANGES if replaced else WIDENS
+
+
+cdef Move[256] wheel  # each move, as many times as its weight
+cdef int wheel_size = 0
+
+
+cdef void offer(Move move, int weight) noexcept:
+    global wheel_size
+    for _ in range(weight):
+        wheel[wheel_size] = move
+        wheel_size += 1
+
+
+offer(invent_rule, 2)
+offer(delete_rule, 4)
+offer(vary_rule, 5)
+offer(vary_copy, 2)
+offer(change_head, 2)
+offer(chunk, 1)
+offer(loosen, 2)
+offer(fold, 3)
+offer(lift, 2)
+offer(unfold, 4)
+offer(merge, 2)
+offer(split, 2)
+offer(bound_depth, 1)
+offer(new_start, 2)
+offer(move_piece, 2)
+offer(replace_piece, 2)
+offer(push_in, 2)
+offer(pull_out, 1)
+offer(factor, 6)
+
+
+cdef int mutate(Edit* edit) noexcept nogil:
+    return wheel[below(edit.rng, wheel_size)](edit)

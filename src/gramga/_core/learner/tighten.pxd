@@ -1,0 +1,5 @@
+from gramga._core.batch.chart cimport Chart
+from gramga._core.learner.edit cimport Edit
+from gramga._core.learner.working_set cimport Trial, Verdict
+
+cdef int tighten(Edit* edit, Trial trial, Chart chart, const Verdict* verdict) except -1 nogil

@@ -1,9 +1,0 @@
-from libc.stdint cimport int64_t
-
-from gramga._core.runtime cimport Buffer
-from gramga._core.search.candidate cimport Candidate
-
-cdef enum:
-    CENSUS_LENGTH = 16
-
-cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* buffer, float* counts) except -1 nogil

@@ -1,0 +1,1 @@
+"""The recogniser for one long string, and derivations."""

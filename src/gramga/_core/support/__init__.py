@@ -1,0 +1,1 @@
+"""What every kernel needs: memory, containers, random numbers and packed strings."""

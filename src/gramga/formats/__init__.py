@@ -1,1 +1,0 @@
-"""Example readers and grammar writers."""

@@ -1,0 +1,98 @@
+"""Rewrites that shrink a grammar and keep its language, the empty string included."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from gramga.grammar.facts import cycles, reachable, shortest_derivations
+from gramga.rules import Body, Nonterminal, Rule, Symbol, bodies_by_head
+
+
+def trim(rules: Sequence[Rule]) -> list[Rule]:
+    """Without useless or repeated rules. The empty language becomes `S -> S`."""
+    start = rules[0].head
+    productive = shortest_derivations(rules)
+    if start not in productive:
+        return [Rule(start, (start,))]
+    bodies = bodies_by_head(
+        rule
+        for rule in dict.fromkeys(rules)
+        if rule.body != (rule.head,) and all(isinstance(s, str) or s in productive for s in rule.body)
+    )
+    used = set(reachable(start, bodies))
+    heads = dict.fromkeys(head for head, _ in rules if head in used)
+    return [Rule(head, body) for head in heads for body in bodies[head]]
+
+
+def merge(rules: Sequence[Rule], groups: Sequence[Sequence[Nonterminal]]) -> list[Rule]:
+    """Each group becomes whichever of its members comes first."""
+    place = {head: index for index, head in enumerate(bodies_by_head(rules))}
+    leaders = [min(group, key=place.__getitem__) for group in groups]
+    names = {name: leader for group, leader in zip(groups, leaders, strict=True) for name in group}
+    if not names:
+        return list(rules)
+    return trim(
+        [
+            Rule(names.get(head, head), tuple(s if isinstance(s, str) else names.get(s, s) for s in body))
+            for head, body in rules
+        ]
+    )
+
+
+def without_unit_cycles(rules: Sequence[Rule]) -> list[Rule]:
+    units = defaultdict(list)
+    for head, body in rules:
+        if len(body) == 1 and not isinstance(body[0], str):
+            units[head].append(body[0])
+    return merge(rules, cycles(units))
+
+
+def without_twins(rules: Sequence[Rule]) -> list[Rule]:
+    """Merge nonterminals whose rules are the same, but for their own names."""
+    groups = defaultdict(list)
+    for head, bodies in bodies_by_head(rules).items():
+        groups[frozenset(tuple(None if s == head else s for s in body) for body in bodies)].append(head)
+    return merge(rules, [group for group in groups.values() if len(group) > 1])
+
+
+def expand(body: Body, definitions: Mapping[Nonterminal, Body]) -> Body:
+    done: list[Symbol] = []
+    pending = list(reversed(body))
+    while pending:
+        symbol = pending.pop()
+        if not isinstance(symbol, str) and symbol in definitions:
+            pending += reversed(definitions[symbol])
+        else:
+            done.append(symbol)
+    return tuple(done)
+
+
+def inline(rules: Sequence[Rule]) -> list[Rule]:
+    """Remove the nonterminals that cost more than they save. The rules must be trim."""
+    bodies = bodies_by_head(rules)
+    uses = Counter(symbol for _, body in rules for symbol in body)
+    start, *others = bodies
+    lone = {name: bodies[name][0] for name in others if len(bodies[name]) == 1}
+    definitions: dict[Nonterminal, Body] = {}
+    for name in shortest_derivations(rules):  # a body's names come first, so each is expanded once
+        if name in lone and len(lone[name]) < 2:
+            definitions[name] = expand(lone[name], definitions)
+    if not definitions:  # short bodies go first, because they change the counts of uses
+        definitions = {name: body for name, body in lone.items() if uses[name] == 1}
+    if definitions:
+        return trim([Rule(head, expand(body, definitions)) for head, body in rules if head not in definitions])
+    links = defaultdict(list)  # A -> B where that is B's only use, or the start's only rule
+    for head, body in rules:
+        unit = body[0] if len(body) == 1 else start
+        if not isinstance(unit, str) and unit != start and (uses[unit] == 1 or len(bodies[head]) == 1):
+            links[head].append(unit)
+            links[unit].append(head)
+    return merge(rules, cycles(links))
+
+
+def simplify(rules: Sequence[Rule]) -> list[Rule]:
+    rules = trim(rules)
+    if rules[0].body == (rules[0].head,):
+        return rules
+    while (smaller := inline(without_twins(without_unit_cycles(rules)))) != rules:
+        rules = smaller
+    return smaller

@@ -1,0 +1,252 @@
+"""The default learner from examples to grammar. It searches on a sample, then tests the winner against all
+the examples and the teacher, and searches on with whatever that got wrong."""
+
+import math
+from collections import Counter
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from gramga._core.learner.candidate import LONGEST_BODY, MOST_NAMES, MOST_RULES
+from gramga._core.learner.spans import LONGEST_SPAN
+from gramga._support import limits
+from gramga.errors import InputError, LimitError, TeacherError
+from gramga.examples import Examples
+from gramga.grammar import Grammar
+from gramga.grammar.simplification import simplify
+from gramga.learner.evolve.archipelago import Archipelago, Mapper
+from gramga.learner.finish import named
+from gramga.learner.objective import Tolerance
+from gramga.learner.problem import Indices, Problem, short_and_spread
+from gramga.learner.questions import inquire
+from gramga.learner.tokens.clustering import word_classes
+from gramga.learner.tokens.guessing import guess_lexicon
+from gramga.learner.tokens.lexicon import Lexicon
+from gramga.learner.tokens.probing import merge_tokens, probe_lexicon
+from gramga.parsing.recognition import recognize
+from gramga.rules import Nonterminal, Rule, Symbols
+from gramga.teachers import Ask
+
+SAMPLE = 1536  # of each label
+LONGEST_SEARCHED = 2 * LONGEST_SPAN  # longer examples are only checked at the end
+CORRECTIONS = 128  # misjudged examples that may join the sample at a time
+FEW_EXAMPLES = 40  # with fewer, nothing can show that a label is wrong
+LEXED_MEMBERS = 500
+CHECKED_LABELS = 100
+COLLISIONS = 0.02  # classes are wrong if they confuse more of the non-members than this with members
+CALM_INQUIRIES = 3  # in a row without a surprise end the questions
+HASTE = 0.1  # the share of the usual patience while the teacher still has news
+
+
+@dataclass
+class Learner:
+    """All its state is in its fields, and each step's randomness comes from the seed and the step's number."""
+
+    examples: Examples
+    distinct: Indices  # the first copy of each string that has one label
+    repeats: Indices  # [example] for a first copy, how often it occurs
+    seed: int
+    max_errors: int | None
+    start: Grammar | None
+    steps: int = 0
+    evaluations: int = 0
+    calm: int = 0  # inquiries since the last surprise
+    approved: float = math.inf  # the score of the last champion that the teacher saw
+    taught: bool = False  # the teacher has labelled examples
+    drafting: bool = False  # the lexicon is a guess, to be dropped once the search settles
+    lexicon: Lexicon | None = None
+    sampled: set[int] = field(default_factory=set)
+    members: dict[Symbols, float] = field(default_factory=dict)  # of tokens, with their repeats
+    non_members: dict[Symbols, None] = field(default_factory=dict)
+    search: Archipelago | None = None
+
+    def advance(self, mapper: Mapper, ask: Ask | None) -> bool:
+        """Take one step, or return False if there is nothing left to do. An exception leaves no trace."""
+        changing = ("sampled", "members", "non_members", "search")
+        following = replace(self, **{name: copy(getattr(self, name)) for name in changing})
+        going_on = following.step(mapper, ask)
+        vars(self).update(vars(following))
+        return going_on
+
+    def step(self, mapper: Mapper, ask: Ask | None) -> bool:
+        rng = np.random.default_rng([self.seed, self.steps])
+        asking = ask if self.calm < CALM_INQUIRIES else None
+        if self.search is None:
+            self.prepare(ask, rng)
+        elif not self.search.is_settled(self.patience(asking is not None)):
+            self.evaluations += self.search.round(mapper, rng)
+        elif self.drafting:
+            self.leave_draft(rng)
+        elif len(corrections := self.corrections()):
+            self.take_in(corrections)
+            self.pose(self.search.champion.code, rng)
+        elif ask and (asking or self.search.champion.score != self.approved):
+            self.consult(ask, rng)
+        else:
+            return False
+        self.steps += 1
+        return True
+
+    def patience(self, asking: bool) -> float:
+        """A share of the usual. Answers and a true lexicon are worth more than a long search without them."""
+        if asking and not self.taught:
+            return HASTE / 10
+        return HASTE if asking or self.drafting else 1
+
+    def strings(self, indices: Indices) -> tuple[Symbols, ...]:
+        return self.examples.corpus.take(indices).unpack()
+
+    def prepare(self, ask: Ask | None, rng: Generator) -> None:
+        labels, lengths = self.examples.labels, self.examples.corpus.lengths
+        order = rng.permutation(self.distinct)
+        order = order[np.argsort(lengths[order], kind="stable")]
+        sides = [short_and_spread(order[labels[order] == label], SAMPLE, rng) for label in (True, False)]
+        if ask:
+            checked = np.concatenate([side[:CHECKED_LABELS] for side in sides])
+            for index, string in zip(checked.tolist(), self.strings(checked), strict=True):
+                if ask(string) != labels[index]:
+                    verb = "rejects the member" if labels[index] else "accepts the non-member"
+                    raise TeacherError(
+                        f"the teacher {verb} {self.examples.text(index)!r:.80} ({self.examples.where(index)})"
+                    )
+        self.lexicon = self.find_lexicon(self.strings(sides[0]), self.strings(sides[1]), ask, rng)
+        self.take_in(np.concatenate(sides))
+        shortest = min(map(len, self.members))
+        if shortest > LONGEST_SPAN:
+            raise LimitError(
+                f"the learner needs some members of at most {LONGEST_SPAN} symbols; the shortest has {shortest}"
+            )
+        self.pose(None, rng)
+
+    def plain_lexicon(self) -> Lexicon:
+        symbols = {*self.examples.alphabet, *(self.start.terminals if self.start else ())}
+        limits.check_limit("the number of different symbols", len(symbols), limits.LEARNED_ALPHABET)
+        return Lexicon().extended(zip(symbols or "a"))
+
+    def find_lexicon(
+        self, members: tuple[Symbols, ...], non_members: tuple[Symbols, ...], ask: Ask | None, rng: Generator
+    ) -> Lexicon:
+        plain, some = self.plain_lexicon(), members[:: 1 + len(members) // LEXED_MEMBERS]
+        is_text, drafting = self.examples.symbols == "characters", False
+        if self.start:
+            return plain
+        if ask:
+            lexicon = merge_tokens(
+                probe_lexicon(some, ask, rng).extended(members) if is_text else plain, some, ask, rng
+            )
+        elif is_text and (guessed := guess_lexicon(some, rng)):
+            lexicon = guessed
+        elif guessed := word_classes(members):
+            lexicon, drafting = guessed, True
+        else:
+            return plain
+        lexicon = lexicon.extended([*members, *non_members])
+        for choice in dict.fromkeys([lexicon, replace(lexicon, repeated=frozenset())]):
+            confused = sum(map(set(map(choice.read, members)).__contains__, map(choice.read, non_members)))
+            if confused <= COLLISIONS * len(non_members) * (drafting or self.max_errors != 0):
+                self.drafting = drafting
+                return choice
+        return plain
+
+    def leave_draft(self, rng: Generator) -> None:
+        """Go on with the symbols themselves, so that wrong classes can be mended; unless they are too many."""
+        assert self.search is not None and self.lexicon is not None
+        plain, self.drafting = self.plain_lexicon(), False
+        if leader := plain.code(self.lexicon.rules(self.search.champion.code)):
+            self.lexicon, self.members, self.non_members = plain, {}, {}
+            self.take_in(np.array(sorted(self.sampled)))
+            self.pose(leader, rng)
+
+    def take_in(self, indices: Indices) -> None:
+        assert self.lexicon is not None
+        strings = self.strings(indices)
+        self.lexicon = self.lexicon.extended(strings)
+        self.sampled.update(indices.tolist())
+        members: Counter[Symbols] = Counter()
+        for index, tokens in zip(indices.tolist(), map(self.lexicon.read, strings), strict=True):
+            if self.examples.labels[index]:
+                members[tokens] += int(self.repeats[index])
+            else:
+                self.non_members[tokens] = None
+        self.members.update(members)
+
+    @property
+    def error_bound(self) -> float:
+        if self.max_errors is None:
+            return 0 if len(self.distinct) < FEW_EXAMPLES else math.inf
+        return self.max_errors
+
+    def tolerance(self, problem: Problem) -> Tolerance:
+        if self.taught:  # labels are sure, and a grammar that is too wide will be found out
+            return Tolerance(10, 6, math.inf, 0.5)
+        if len(problem.non_members):
+            return Tolerance(20, 0.6, self.error_bound)
+        return Tolerance(20, 6, self.error_bound)  # only its oddness speaks against a member
+
+    def pose(self, leader: bytes | None, rng: Generator) -> None:
+        """Start a search on the examples so far."""
+        assert self.lexicon is not None
+        members = {string: repeats for string, repeats in self.members.items() if len(string) <= LONGEST_SEARCHED}
+        non_members = [s for s in self.non_members if len(s) <= LONGEST_SEARCHED and s not in members]
+        problem = Problem.of(list(members), list(members.values()), non_members, self.lexicon.alphabet, rng)
+        self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
+
+    def start_code(self) -> bytes | None:
+        if self.start is None:
+            return None
+        if (code := self.plain_lexicon().code(self.start.rules)) is None:
+            raise InputError(
+                f"the start grammar must generate a string, and have at most {MOST_NAMES} nonterminals "
+                f"and {MOST_RULES} rules of {LONGEST_BODY} symbols"
+            )
+        return code
+
+    def misjudged(self, grammar: Grammar) -> Indices:
+        """Among the distinct examples, shortest first."""
+        wrong: Indices = self.distinct[
+            (recognize(grammar, self.examples).accepted[0] != self.examples.labels)[self.distinct]
+        ]
+        return wrong[np.argsort(self.examples.corpus.lengths[wrong], kind="stable")]
+
+    def corrections(self) -> Indices:
+        """Misjudged examples outside the sample. If it disbelieves some of the sample, they are more of those."""
+        assert self.search is not None and self.lexicon is not None
+        if len(self.sampled) == len(self.distinct) or (self.search.champion.errors and self.max_errors is None):
+            return np.empty(0, np.int64)
+        wrong = self.misjudged(Grammar(self.lexicon.rules(self.search.champion.code))).tolist()
+        return np.array([index for index in wrong if index not in self.sampled][:CORRECTIONS], np.int64)
+
+    def consult(self, ask: Ask, rng: Generator) -> None:
+        assert self.search is not None and self.lexicon is not None
+        known = self.members.keys() | self.non_members.keys()
+        found = inquire(
+            self.search.champion.code,
+            self.lexicon,
+            sorted(self.members, key=len),
+            known,
+            min(self.calm, CALM_INQUIRIES),
+            ask,
+            rng,
+        )
+        self.approved = self.search.champion.score
+        self.calm = 0 if found.surprises else self.calm + 1
+        if found.surprises or not self.taught:
+            self.taught = True
+            self.members.update(dict.fromkeys(found.members, 1))
+            self.non_members.update(dict.fromkeys(found.non_members))
+            self.pose(self.search.champion.code, rng)
+
+    def grammar(self) -> Grammar:
+        """The best so far. Members that it rejects become rules, as far as the bound on errors demands."""
+        if self.search is None or self.lexicon is None:
+            rules = [Rule(Nonterminal("S"), (Nonterminal("S"),))]
+        else:
+            rules = self.lexicon.rules(self.search.champion.code)
+        if self.error_bound < math.inf:
+            wrong = self.misjudged(Grammar(rules))
+            missed = wrong[self.examples.labels[wrong]][: max(len(wrong) - int(self.error_bound), 0)]
+            top = Nonterminal("Top")
+            rules = [Rule(top, (rules[0].head,)), *(Rule(top, string) for string in self.strings(missed)), *rules]
+        return Grammar(named(simplify(rules)), self.examples.symbols)

@@ -1,0 +1,1 @@
+"""The first stage: the tokens that the search works on."""

@@ -1,0 +1,1 @@
+"""Recognising strings, and their parse trees."""

@@ -1,0 +1,92 @@
+"""`recognize`: many grammars against many strings."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramga._core.batch import dispatch
+from gramga._core.grammar.sources import GrammarList, Source
+from gramga._core.stream.reader import Reader
+from gramga._support import limits
+from gramga._support.threads import map_on_threads, split
+from gramga.errors import InputError, InputTypeError, whole_number
+from gramga.examples import Examples
+from gramga.examples.corpus import Corpus, Input, is_numbers, listed
+from gramga.grammar import Grammar
+
+
+class Recognition(NamedTuple):
+    accepted: NDArray[np.bool_]  # [grammar, string]
+    prefix: NDArray[np.int32]  # [grammar, string] symbols read before the parse is stuck
+
+
+class Job(NamedTuple):
+    """Grammars [first, last) against the chosen strings."""
+
+    first: int
+    last: int
+    chosen: NDArray[np.int64]
+
+
+def jobs(grammars: int, corpus: Corpus, workers: int) -> list[Job]:
+    """Share a batch out by grammars, or by blocks of strings if there are more of those."""
+    workers = whole_number("workers", workers, 1)
+    order = np.argsort(corpus.lengths, kind="stable")
+    size = dispatch.BLOCK_SIZE
+    blocks = -(-len(order) // size)
+    if grammars >= max(blocks, workers):
+        return [Job(first, last, order) for first, last in split(grammars, workers)]
+    size = size if blocks >= workers else 1
+    parts = split(-(-len(order) // size), workers)
+    return [Job(0, grammars, order[first * size : last * size]) for first, last in parts]
+
+
+def grammar_list(grammars: Grammar | Iterable[Grammar]) -> list[Grammar]:
+    found = list(grammars) if isinstance(grammars, Iterable) and not isinstance(grammars, str) else [grammars]
+    for kind in set(map(type, found)):
+        if not issubclass(kind, Grammar):
+            raise InputTypeError(f"expected Grammar objects, not {kind.__name__}; see Grammar.from_text")
+    return found
+
+
+def recognize_corpus(source: Source, corpus: Corpus, workers: int = 1) -> Recognition:
+    shape = source.count, len(corpus)
+    limits.check_limit("the number of grammars times strings", source.count * len(corpus), limits.RESULT_CELLS)
+    accepted, prefix = np.empty(shape, np.uint8), np.empty(shape, np.int32)
+
+    def run(job: Job) -> None:
+        dispatch.run(source, job.first, job.last, corpus, job.chosen, accepted=accepted, prefix=prefix)
+
+    map_on_threads(run, jobs(source.count, corpus, workers), workers)
+    return Recognition(accepted.view(np.bool_), prefix)
+
+
+def corpus_for(grammars: list[Grammar], strings: Iterable[Input]) -> Corpus:
+    rows: Any = strings if is_numbers(strings, 2) else listed(strings, "strings")
+    if is_numbers(rows, 2) or (rows and all(map(is_numbers, rows))):
+        if len({grammar.terminals for grammar in grammars}) > 1:
+            raise InputError("numbers stand for a grammar's terminals, and these grammars' terminals differ")
+        return Corpus.from_numbers(rows, grammars[0].terminals if grammars else ())
+    kinds = {grammar.symbols for grammar in grammars if grammar.terminals}
+    if len(kinds) > 1 and any(isinstance(string, str) for string in rows):
+        raise InputError("some grammars read characters and some words; give each string as a tuple")
+    return Corpus.pack(rows, kinds.pop() if kinds else "characters")
+
+
+def recognize(
+    grammars: Grammar | Iterable[Grammar], strings: Examples | Iterable[Input], *, workers: int = 1
+) -> Recognition:
+    """Whether each grammar accepts each string, and how far it reads. Unknown symbols are rejections."""
+    grammars = grammar_list(grammars)
+    corpus = strings.corpus if isinstance(strings, Examples) else corpus_for(grammars, strings)
+    return recognize_corpus(GrammarList(grammars, corpus.alphabet), corpus, workers)
+
+
+class Recognizer(Reader):
+    """The incremental form: `feed` symbols, then ask for `complete`, `expected()` and `position`."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        (grammar,) = grammar_list([grammar])
+        super().__init__(grammar, grammar.symbols == "words")
