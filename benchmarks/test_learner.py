@@ -41,7 +41,7 @@ def styled(**prices):
 
 def searching_on(problem, code, rng):
     style = archipelago.draw_style(problem, objective.Tolerance(first=20, each=1, most=0), rng)
-    return island.settle(problem, style, [code, code], rng)
+    return island.start_run(problem, style, [code, code], rng)
 
 
 PARTS = {
@@ -49,7 +49,7 @@ PARTS = {
     "repair": (island, "RATES", (0, *island.RATES[1:])),
     "grafts": (island, "RATES", (island.RATES[0], 0, island.RATES[2])),
     "tightening": (island, "RATES", (*island.RATES[:2], 0)),
-    "looseness": styled(choice=0, unseen=0, spread=0),
+    "overgeneration": styled(choice=0, unseen=0, spread=0),
     "weights": styled(insistence=0),
     "brackets": (problem, "MOST_BRACKETS", 0),
     "polishing": (archipelago, "start_polishing", searching_on),

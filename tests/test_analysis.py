@@ -5,7 +5,8 @@ from itertools import pairwise
 import pytest
 from oracle import all_strings, judge, language, random_grammars
 
-from gramga import GramgaError, Grammar, ParseError, Tree, limits
+from gramga import GramgaError, Grammar, ParseError, Tree
+from gramga._support import limits
 from gramga.grammar import rewriting
 from gramga.rules import Nonterminal, Rule
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from oracle import random_grammars
 
 import gramga
-from gramga import Examples, GramgaError, Grammar, limits
+from gramga import Examples, GramgaError, Grammar
+from gramga._support import limits
 from gramga.rules import Nonterminal, Rule
 
 S = Nonterminal("S")

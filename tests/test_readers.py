@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gramga import Examples, GramgaError, limits, read_examples
+from gramga import Examples, GramgaError, read_examples
+from gramga._support import limits
 
 LABELLED = Examples(["ab", "", "ab", "aabb"], ["b", "ba"])
 MEMBERS = Examples(["ab", "ab", "aabb"])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramga._support.files import PathLike
-from gramga._support.seeds import settle_seed
+from gramga._support.seeds import choose_seed
 from gramga.errors import InputError, InputTypeError, TeacherError, number_between, whole_number
 from gramga.examples import Examples
 from gramga.examples.corpus import String
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-class Census(NamedTuple):
+class Copies(NamedTuple):
     distinct: NDArray[np.int64]  # the first copy of each string that has one label
     repeats: NDArray[np.int64]  # [example] for a first copy, how often it occurs
     undisputed: NDArray[np.int64]  # every copy of those
     conflicts: tuple[Conflict, ...]
 
 
-def take_census(examples: Examples) -> Census:
+def count_copies(examples: Examples) -> Copies:
     firsts, labels = examples.corpus.first_occurrences(), examples.labels
     dissenters = np.flatnonzero(labels != labels[firsts])
     disputed, places = np.unique(firsts[dissenters], return_index=True)
@@ -48,7 +48,7 @@ def take_census(examples: Examples) -> Census:
         source = f"{examples.source}: " if examples.source else ""
         other = " that is not also labelled negative" if conflicts else ""
         raise InputError(f"{source}there is no positive example{other} to learn from")
-    return Census(distinct, repeats, np.flatnonzero(repeats[firsts]), conflicts)
+    return Copies(distinct, repeats, np.flatnonzero(repeats[firsts]), conflicts)
 
 
 class Controls(NamedTuple):
@@ -74,7 +74,7 @@ class Outcome(NamedTuple):
 
 def by_default(
     examples: Examples,
-    census: Census,
+    copies: Copies,
     controls: Controls,
     max_queries: int,
     max_errors: int | None,
@@ -86,7 +86,7 @@ def by_default(
     if start is not None and examples.symbols == "characters" and any(len(t) > 1 for t in start.terminals):
         raise InputError("the start grammar has words, but the examples have characters")
     bound = None if max_errors is None else whole_number("max_errors", max_errors)
-    learner = Learner(examples, census.distinct, census.repeats, controls.seed, bound, start)
+    learner = Learner(examples, copies.distinct, copies.repeats, controls.seed, bound, start)
     oracle = None if controls.teacher is None else Oracle(controls.teacher, examples)
     driver = Driver(learner, oracle, whole_number("max_queries", max_queries), controls.deadline)
     reason = "interrupted"
@@ -146,16 +146,16 @@ def learn(
     )
     deadline = began + number_between("time_limit", time_limit, 0, math.inf)
     workers = whole_number("workers", workers, 1)
-    census = take_census(examples)
-    controls = Controls(seed, settle_seed(seed), deadline, workers, teacher, checkpoint, progress)
+    copies = count_copies(examples)
+    controls = Controls(seed, choose_seed(seed), deadline, workers, teacher, checkpoint, progress)
     if method == "default":
         if settings:
             raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
-        outcome = by_default(examples, census, controls, max_queries, max_errors, start, executor)
+        outcome = by_default(examples, copies, controls, max_queries, max_errors, start, executor)
     elif any(value is not None for value in (max_errors, start, executor)):
         raise InputError("max_errors, start and executor are for the default method")
     else:
-        outcome = by_genetic(examples.take(census.undisputed), controls, method, settings)
+        outcome = by_genetic(examples.take(copies.undisputed), controls, method, settings)
 
     wrong = recognize(outcome.grammar, examples, workers=workers).accepted[0] != examples.labels
     result = Result(
@@ -165,9 +165,9 @@ def learn(
         outcome.seed,
         tuple(
             Mistake(examples.text(index), bool(examples.labels[index]), examples.where(index))
-            for index in census.distinct[wrong[census.distinct]].tolist()
+            for index in copies.distinct[wrong[copies.distinct]].tolist()
         ),
-        census.conflicts,
+        copies.conflicts,
         time.monotonic() - began,
         outcome.evaluations,
         outcome.queries,

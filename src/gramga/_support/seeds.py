@@ -7,7 +7,7 @@ import numpy as np
 from gramga.errors import whole_number
 
 
-def settle_seed(seed: int | None) -> int:
+def choose_seed(seed: int | None) -> int:
     """The checked seed, or a fresh one that a run can report so that it can be repeated."""
     return int.from_bytes(os.urandom(4)) if seed is None else whole_number("seed", seed)
 

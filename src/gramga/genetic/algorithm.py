@@ -7,7 +7,7 @@ import numpy as np
 
 from gramga._support import limits
 from gramga._support.files import PathLike
-from gramga._support.seeds import settle_seed
+from gramga._support.seeds import choose_seed
 from gramga.counts import Scores
 from gramga.errors import choose, whole_number
 from gramga.examples import Examples
@@ -41,7 +41,7 @@ class GeneticAlgorithm(Evolution):
         seed: int | None = None,
         workers: int = 1,
     ) -> None:
-        self.seed = settle_seed(seed)
+        self.seed = choose_seed(seed)
         self.judge = PopulationJudge(encoding, examples, fitness, teacher, self.seed, workers)
         self.method = copy.deepcopy(method) if isinstance(method, Method) else choose("method", method, METHODS)()
         self.encoding, self.teacher, self.rng = encoding, teacher, np.random.default_rng(self.seed)
@@ -50,14 +50,14 @@ class GeneticAlgorithm(Evolution):
         self.size = whole_number("population", population if given is None else len(given), 2)
         limits.check_memory("the population", self.size * (COPIES * encoding.bits // 8 + OVERHEAD))
         self.history = []
-        self.settle(self.method.assess(self, encoding.draw(self.size, self.rng) if given is None else given.copy()))
+        self.take_in(self.method.assess(self, encoding.draw(self.size, self.rng) if given is None else given.copy()))
 
     def step(self) -> None:
         parents = self.method.parents(self)
         children = self.method.offspring(self, parents)
-        self.settle(self.method.next_cohort(self, parents, children))
+        self.take_in(self.method.next_cohort(self, parents, children))
 
-    def settle(self, cohort: Cohort) -> None:
+    def take_in(self, cohort: Cohort) -> None:
         """Take in a generation. A grammar that solves the task is the champion, even beside a fitter one."""
         self.cohort = cohort
         contenders = self.method.contenders(self)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gramga._support.seeds import settle_seed
+from gramga._support.seeds import choose_seed
 from gramga.errors import whole_number
 from gramga.examples import Examples
 from gramga.genetic.encodings import Encoding
@@ -42,7 +42,7 @@ class BucketBrigade(Evolution):
         seed: int | None = None,
         workers: int = 1,
     ) -> None:
-        self.seed = settle_seed(seed)
+        self.seed = choose_seed(seed)
         self.judge = PopulationJudge(encoding, examples, fitness, teacher, self.seed, workers)
         self.team_size, self.encoding = encoding.rules, replace(encoding, rules=1)
         self.rng = np.random.default_rng(self.seed)
@@ -51,7 +51,7 @@ class BucketBrigade(Evolution):
         self.strengths = np.ones(population)
         self.champion: list[Rule] = []
         self.history = []
-        self.settle([self.auction()])
+        self.take_in([self.auction()])
 
     @property
     def best(self) -> Grammar:
@@ -91,7 +91,7 @@ class BucketBrigade(Evolution):
                 for index in self.rng.integers(len(strings), size=STRINGS) if strings else ():
                     if grammar.accepts(strings[index]):
                         self.pay(grammar.parse(strings[index]), owners, reward)
-        self.settle([*teams, np.argsort(-self.strengths, kind="stable")[: self.team_size]])
+        self.take_in([*teams, np.argsort(-self.strengths, kind="stable")[: self.team_size]])
         self.strengths *= 1 - TAX
         count = max(2, round(REPLACED * len(self.rules)))
         parents = self.population[rank_selection(self.strengths, count, self.rng)]
@@ -101,7 +101,7 @@ class BucketBrigade(Evolution):
             if (rule := self.encoding.decode_rules(child)[0]) not in self.rules:
                 self.population[place], self.rules[place], self.strengths[place] = child, rule, newborn
 
-    def settle(self, teams: list[Indices]) -> None:
+    def take_in(self, teams: list[Indices]) -> None:
         candidates = [self.champion, *([self.rules[index] for index in team] for team in teams)]
         counts = self.judge.count_grammars([self.grammar(rules) for rules in candidates])
         scores = self.judge.score(counts)

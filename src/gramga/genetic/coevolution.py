@@ -26,12 +26,12 @@ def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:
 def subtree_crossover(grammar: Grammar, first: Symbols, second: Symbols, rng: Generator) -> Symbols:
     """The first member, with one subtree replaced by one of the second's that has the same label."""
     host = grammar.parse(first)
-    sites, donors = ([n for _, n in tree.walk() if isinstance(n, Tree)] for tree in (host, grammar.parse(second)))
+    subtrees, donors = ([n for _, n in tree.walk() if isinstance(n, Tree)] for tree in (host, grammar.parse(second)))
     labels = {donor.label for donor in donors}
-    sites = [site for site in sites if site.label in labels]
-    site = sites[rng.integers(len(sites))]
-    donors = [donor for donor in donors if donor.label == site.label]
-    site.children = donors[rng.integers(len(donors))].children
+    subtrees = [subtree for subtree in subtrees if subtree.label in labels]
+    subtree = subtrees[rng.integers(len(subtrees))]
+    donors = [donor for donor in donors if donor.label == subtree.label]
+    subtree.children = donors[rng.integers(len(donors))].children
     return tuple(host.leaves())
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gramga._core.genetic.decoding import BlockDecoder, Decoder, IntervalDecoder, SymbolicDecoder
 from gramga._support import limits
-from gramga._support.seeds import settle_seed
+from gramga._support.seeds import choose_seed
 from gramga.errors import InputError, InputTypeError, whole_number
 from gramga.grammar import Grammar
 from gramga.grammar.simplification import trim
@@ -107,7 +107,7 @@ class Encoding(ABC):
     def random(self, count: int, seed: "int | np.random.Generator | None" = None) -> Chromosomes:
         limits.check_memory("the population", whole_number("count", count) * self.width * self.dtype.itemsize)
         return self.draw(
-            count, seed if isinstance(seed, np.random.Generator) else np.random.default_rng(settle_seed(seed))
+            count, seed if isinstance(seed, np.random.Generator) else np.random.default_rng(choose_seed(seed))
         )
 
     def draw(self, count: int, rng: "np.random.Generator") -> Chromosomes:

@@ -10,7 +10,7 @@ from gramga._core.genetic.decoding import Decoder
 from gramga._core.genetic.population import Population, Register
 from gramga._core.grammar.canonical import useful_rules
 from gramga._core.grammar.sources import GrammarList, Source
-from gramga._support.seeds import settle_seed
+from gramga._support.seeds import choose_seed
 from gramga._support.threads import map_on_threads, split
 from gramga.counts import Counts, Scores, count_verdicts, generated_shares
 from gramga.errors import InputError, InputTypeError, choose, whole_number
@@ -81,7 +81,7 @@ class Judge:
             raise InputError('fitness "f3" needs a teacher: a Grammar, or a function of one string')
         generates = teacher is not None and self.function not in (f1, f2, choubey)
         self.oracle = Oracle(teacher, examples) if teacher is not None and generates else None
-        self.examples, self.seed, self.workers = (examples, settle_seed(seed), whole_number("workers", workers, 1))
+        self.examples, self.seed, self.workers = (examples, choose_seed(seed), whole_number("workers", workers, 1))
         positives = np.count_nonzero(examples.labels)
         self.totals = positives, len(examples) - positives, examples.corpus.lengths[examples.labels].sum()
 

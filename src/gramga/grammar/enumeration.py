@@ -24,7 +24,7 @@ class Enumerator:
         rules = trim(rules)
         self.start, self.most = rules[0].head, most
         self.least: dict[Node, int] = dict.fromkeys(terminals_of(rules), 1)
-        self.least.update((name, shortest.length) for name, shortest in shortest_derivations(rules).items())
+        self.least.update((head, shortest.length) for head, shortest in shortest_derivations(rules).items())
         self.pairs: dict[Node, tuple[Node, Node]] = {}  # a suffix is its first symbol, then the rest
         self.parts: dict[Node, list[Node]] = defaultdict(list)  # a node derives all that these do
         for head, body in rules:

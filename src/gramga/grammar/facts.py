@@ -21,11 +21,11 @@ def shortest_derivations(rules: Sequence[Rule]) -> dict[Nonterminal, Shortest]:
     uses = defaultdict(list)
     lengths, unsettled = [], []
     for index, (_, body) in enumerate(rules):
-        names = [symbol for symbol in body if not isinstance(symbol, str)]
-        lengths.append(len(body) - len(names))
-        unsettled.append(len(names))
-        for name in names:
-            uses[name].append(index)
+        nonterminals = [symbol for symbol in body if not isinstance(symbol, str)]
+        lengths.append(len(body) - len(nonterminals))
+        unsettled.append(len(nonterminals))
+        for nonterminal in nonterminals:
+            uses[nonterminal].append(index)
     ready = sorted((lengths[index], index) for index, count in enumerate(unsettled) if not count)
     found: dict[Nonterminal, Shortest] = {}
     while ready:
@@ -42,14 +42,14 @@ def shortest_derivations(rules: Sequence[Rule]) -> dict[Nonterminal, Shortest]:
 
 
 def nullables(rules: Sequence[Rule]) -> set[Nonterminal]:
-    return {name for name, shortest in shortest_derivations(rules).items() if not shortest.length}
+    return {nonterminal for nonterminal, shortest in shortest_derivations(rules).items() if not shortest.length}
 
 
 def reachable(start: Nonterminal, bodies: Mapping[Nonterminal, Iterable[Body]]) -> list[Nonterminal]:
     """In the order of first mention, breadth first."""
     order, seen = [start], {start}
-    for name in order:
-        for body in bodies[name]:
+    for nonterminal in order:
+        for body in bodies[nonterminal]:
             for symbol in body:
                 if not isinstance(symbol, str) and symbol not in seen:
                     seen.add(symbol)
@@ -66,14 +66,14 @@ def cycles(edges: Mapping[Nonterminal, Sequence[Nonterminal]]) -> list[list[Nont
     calls = [(-1, iter(edges))]
     while calls:
         place, successors = calls[-1]
-        for name in successors:
-            if name not in depth:
-                depth[name] = len(path)
+        for nonterminal in successors:
+            if nonterminal not in depth:
+                depth[nonterminal] = len(path)
                 roots.append(len(path))
-                calls.append((len(path), iter(edges.get(name, ()))))
-                path.append(name)
+                calls.append((len(path), iter(edges.get(nonterminal, ()))))
+                path.append(nonterminal)
                 break
-            while depth[name] >= 0 and depth[name] < roots[-1]:
+            while depth[nonterminal] >= 0 and depth[nonterminal] < roots[-1]:
                 roots.pop()
         else:
             calls.pop()

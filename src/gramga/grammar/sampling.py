@@ -7,7 +7,7 @@ import numpy as np
 from gramga._core.grammar import sampler
 from gramga._core.stream.reader import Recognizable
 from gramga._support import limits
-from gramga._support.seeds import settle_seed, stream_seed
+from gramga._support.seeds import choose_seed, stream_seed
 from gramga.errors import InputError, whole_number
 from gramga.grammar.facts import shortest_derivations
 from gramga.rules import Rule, terminals_of
@@ -29,7 +29,7 @@ def members(
     limits.check_limit("the length of a sample", max_length, limits.SAMPLE_LENGTH)
     limits.check_limit("the number of samples", count, limits.EXAMPLES)
     limits.check_limit("the number of symbols to sample", count * max_length, limits.CORPUS_SYMBOLS)
-    found = sampler.sample(grammar, count, min_length, max_length, settle_seed(seed) % 2**64)
+    found = sampler.sample(grammar, count, min_length, max_length, choose_seed(seed) % 2**64)
     if found is None:
         raise InputError(f"the grammar has no member of {min_length} to {max_length} symbols")
     return found
@@ -49,7 +49,7 @@ def mutants(
 def near_misses(
     grammar: Recognizable, rules: Sequence[Rule], count: int, seed: int | None, min_length: int, max_length: int | None
 ) -> list[tuple[str, ...]]:
-    rng = np.random.default_rng(settle_seed(seed))
+    rng = np.random.default_rng(choose_seed(seed))
     alphabet = terminals_of(rules)
     found: list[tuple[str, ...]] = []
     barren = 0

@@ -27,7 +27,7 @@ def merge(rules: Sequence[Rule], groups: Sequence[Sequence[Nonterminal]]) -> lis
     """Each group becomes whichever of its members comes first."""
     place = {head: index for index, head in enumerate(bodies_by_head(rules))}
     leaders = [min(group, key=place.__getitem__) for group in groups]
-    names = {name: leader for group, leader in zip(groups, leaders, strict=True) for name in group}
+    names = {nonterminal: leader for group, leader in zip(groups, leaders, strict=True) for nonterminal in group}
     if not names:
         return list(rules)
     return trim(
@@ -71,13 +71,13 @@ def inline(rules: Sequence[Rule]) -> list[Rule]:
     bodies = bodies_by_head(rules)
     uses = Counter(symbol for _, body in rules for symbol in body)
     start, *others = bodies
-    lone = {name: bodies[name][0] for name in others if len(bodies[name]) == 1}
+    lone = {nonterminal: bodies[nonterminal][0] for nonterminal in others if len(bodies[nonterminal]) == 1}
     definitions: dict[Nonterminal, Body] = {}
-    for name in shortest_derivations(rules):  # a body's names come first, so each is expanded once
-        if name in lone and len(lone[name]) < 2:
-            definitions[name] = expand(lone[name], definitions)
+    for nonterminal in shortest_derivations(rules):  # a body's names come first, so each is expanded once
+        if nonterminal in lone and len(lone[nonterminal]) < 2:
+            definitions[nonterminal] = expand(lone[nonterminal], definitions)
     if not definitions:  # short bodies go first, because they change the counts of uses
-        definitions = {name: body for name, body in lone.items() if uses[name] == 1}
+        definitions = {nonterminal: body for nonterminal, body in lone.items() if uses[nonterminal] == 1}
     if definitions:
         return trim([Rule(head, expand(body, definitions)) for head, body in rules if head not in definitions])
     links = defaultdict(list)  # A -> B where that is B's only use, or the start's only rule

@@ -1,1 +1,1 @@
-"""The default learner: islands of variable-size grammars, and a referee that picks among them."""
+"""The default learner: islands of variable-size grammars, and a objective that picks among them."""

@@ -1,7 +1,7 @@
 """The one measure that decides among the islands' grammars: a description length, in grammar symbols.
 
 The islands' own costs are cheap, but assume that members are drawn evenly, and so reward a grammar for
-leaving out what is merely rare. The referee fits a model to the derivations, which takes that reward away.
+leaving out what is merely rare. The objective fits a model to the derivations, which takes that reward away.
 """
 
 import math
@@ -19,7 +19,7 @@ from gramga._core.stream.derivation import rule_uses
 from gramga.learner.problem import Problem
 
 # People name few things, write recursion freely, and keep both brackets of a pair in one rule.
-NAME_PRICE, RECURSION_DISCOUNT, PARTED_PRICE = 1.2, 1.8, 1
+NONTERMINAL_PRICE, RECURSION_DISCOUNT, PARTED_PRICE = 1.2, 1.8, 1
 BIT_PRICE = 0.085
 # For each member, if every mutant is accepted. They matter more where there is no non-member.
 MUTANT_PRICE, LONE_MUTANT_PRICE = 0.3, 2
@@ -42,11 +42,11 @@ class Tolerance(NamedTuple):
     strictness: float = 1  # scales what a grammar pays for allowing more than the members
 
 
-class Ruling(NamedTuple):
-    score: float
+class Score(NamedTuple):
+    total: float
     errors: int
     size: int
-    looseness: float  # the share of the mutants that it accepts
+    overgeneration: float  # the share of the mutants that it accepts
     code: bytes
     too_short: bool  # it has strings that the sample should have listed
 
@@ -87,7 +87,7 @@ def error_cost(problem: Problem, wrong: NDArray[np.bool_], tolerance: Tolerance)
     return float(cost + FORBIDDEN * max(errors - tolerance.most, 0))
 
 
-def looseness_cost(code: bytes, wrong: NDArray[np.bool_], problem: Problem, stride: int) -> tuple[float, int]:
+def overgeneration_cost(code: bytes, wrong: NDArray[np.bool_], problem: Problem, stride: int) -> tuple[float, int]:
     """What a grammar pays for allowing more than the members, and the length of its shortest string."""
     chosen = problem.derived[::stride]
     weights, missed, lengths = problem.repeats[chosen] ** REPEAT_WEIGHT, wrong[chosen], problem.lengths[chosen]
@@ -111,13 +111,13 @@ def share_accepted(wrong: NDArray[np.bool_], problem: Problem) -> float:
     return int(np.count_nonzero(wrong[problem.labelled :])) / max(len(problem.mutants), 1)
 
 
-def rule_on(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance, stride: int = 1) -> Ruling:
+def score_of(code: bytes, wrong: NDArray[np.bool_], problem: Problem, tolerance: Tolerance, stride: int = 1) -> Score:
     """`wrong` is what it misjudges. A larger `stride` gives an estimate, from fewer members."""
-    size, names, recursive, parted = describe(code, problem.brackets)
-    looseness, shortest = looseness_cost(code, wrong, problem, stride)
-    score = size + NAME_PRICE * names - RECURSION_DISCOUNT * recursive + PARTED_PRICE * parted
+    size, nonterminals, recursive, parted = describe(code, problem.brackets)
+    overgeneration, shortest = overgeneration_cost(code, wrong, problem, stride)
+    score = size + NONTERMINAL_PRICE * nonterminals - RECURSION_DISCOUNT * recursive + PARTED_PRICE * parted
     shortness = shortness_cost(shortest, problem)
-    score += tolerance.strictness * looseness + shortness
+    score += tolerance.strictness * overgeneration + shortness
     errors = int(np.count_nonzero(wrong[: problem.labelled]))
     score += error_cost(problem, wrong, tolerance) if errors else 0
-    return Ruling(float(score), errors, size, share_accepted(wrong, problem), code, shortness > 0)
+    return Score(float(score), errors, size, share_accepted(wrong, problem), code, shortness > 0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.random import Generator
 
-from gramga._core.learner.candidate import LONGEST_BODY, MOST_NAMES, MOST_RULES
+from gramga._core.learner.candidate import LONGEST_BODY, MOST_NONTERMINALS, MOST_RULES
 from gramga._core.learner.spans import LONGEST_SPAN
 from gramga._support import limits
 from gramga.errors import InputError, LimitError, TeacherError
@@ -75,14 +75,14 @@ class Learner:
         asking = ask if self.calm < CALM_INQUIRIES else None
         if self.search is None:
             self.prepare(ask, rng)
-        elif not self.search.is_settled(self.patience(asking is not None)):
+        elif not self.search.has_converged(self.patience(asking is not None)):
             self.evaluations += self.search.round(mapper, rng)
         elif self.drafting:
             self.leave_draft(rng)
         elif len(corrections := self.corrections()):
             self.take_in(corrections)
             self.pose(self.search.champion.code, rng)
-        elif ask and (asking or self.search.champion.score != self.approved):
+        elif ask and (asking or self.search.champion.total != self.approved):
             self.consult(ask, rng)
         else:
             return False
@@ -198,7 +198,7 @@ class Learner:
             return None
         if (code := self.plain_lexicon().code(self.start.rules)) is None:
             raise InputError(
-                f"the start grammar must generate a string, and have at most {MOST_NAMES} nonterminals "
+                f"the start grammar must generate a string, and have at most {MOST_NONTERMINALS} nonterminals "
                 f"and {MOST_RULES} rules of {LONGEST_BODY} symbols"
             )
         return code
@@ -230,7 +230,7 @@ class Learner:
             ask,
             rng,
         )
-        self.approved = self.search.champion.score
+        self.approved = self.search.champion.total
         self.calm = 0 if found.surprises else self.calm + 1
         if found.surprises or not self.taught:
             self.taught = True

@@ -85,7 +85,7 @@ class Problem:
         self.by_length = np.argsort(self.lengths, kind="stable")
         self.contexts, self.unseen = odd_absences(corpus, members)
         self.brackets = bracket_pairs(corpus, members)
-        # The members whose derivations the referee reads.
+        # The members whose derivations the objective reads.
         derived = self.members[:: -(-members // DERIVED_MEMBERS)]
         self.derived = derived[np.cumsum(self.lengths[derived] ** 3) <= DERIVATION_WORK]
 

@@ -52,14 +52,14 @@ def recombined(members: Sequence[Symbols], rng: Generator) -> Iterator[Symbols]:
 
 def regrafted(grammar: Grammar, members: Sequence[Symbols], rng: Generator) -> Iterator[Symbols]:
     """Members in which the words under one node of the parse tree give way to, or follow, those under any other."""
-    sites = []
+    subtrees = []
     for member in filter(grammar.accepts, (members[k] for k in rng.permutation(len(members))[:PARSED])):
         position = 0
         for _, node in grammar.parse(member).walk():
-            sites.append((member, position, position + (1 if isinstance(node, str) else len(node.leaves()))))
+            subtrees.append((member, position, position + (1 if isinstance(node, str) else len(node.leaves()))))
             position += isinstance(node, str)
-    for host, donor in rng.integers(len(sites), size=(20 * QUESTIONS, 2)) if sites else ():
-        (member, start, end), (other, first, last) = sites[host], sites[donor]
+    for host, donor in rng.integers(len(subtrees), size=(20 * QUESTIONS, 2)) if subtrees else ():
+        (member, start, end), (other, first, last) = subtrees[host], subtrees[donor]
         yield member[:start] + other[first:last] + member[end if rng.random() < 0.8 else start :]
 
 

@@ -14,7 +14,7 @@ from gramga.errors import InputError
 from gramga.examples.saving import restore_corpus
 from gramga.learner.evolve.archipelago import Archipelago
 from gramga.learner.evolve.island import Island, Style
-from gramga.learner.objective import misjudged, rule_on
+from gramga.learner.objective import misjudged, score_of
 from gramga.learner.pipeline import Learner
 from gramga.learner.problem import Problem
 from gramga.learner.tokens.lexicon import Lexicon
@@ -89,7 +89,7 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
         return Island(**(saved | codes | style))
 
     best, tolerance = code(state["champion"]["code"]), learner.tolerance(problem)
-    champion = rule_on(best, misjudged(best, problem), problem, tolerance)
+    champion = score_of(best, misjudged(best, problem), problem, tolerance)
     islands = list(map(island, state["islands"]))
     learner.search = Archipelago(
         problem, tolerance, learner.start_code(), champion, islands, state["work"], state["improved"]

@@ -7,7 +7,7 @@ from gramga._core.support.runtime cimport Buffer
 
 
 # The column under construction is a table of *cells*, one mask each. A finished nonterminal has cell
-# `origin << name_bits | nonterminal`; after those, an item has cell `slot << origin_bits | origin`.
+# `origin << head_bits | nonterminal`; after those, an item has cell `slot << origin_bits | origin`.
 
 cdef struct Target:         # where an item lands when its dot moves: cell `base + (origin << shift)`
     int32_t base
@@ -26,7 +26,7 @@ cdef struct Edge:           # predicting `parent` predicts `child`
     int32_t parent, child
 
 cdef struct Plan:           # a grammar, laid out for blocks of one length
-    int nonterminals, name_bits, origin_bits
+    int nonterminals, head_bits, origin_bits
     bint empty              # the start symbol is nullable
     int first_item          # the first cell of an item
     int first_scan          # the first cell of an item that awaits a terminal

@@ -37,33 +37,33 @@ cdef inline int group_of(int32_t symbol, int nonterminals) noexcept nogil:
 
 cdef void order_edges(Plan* plan, int32_t* scratch) noexcept nogil:
     """List the left-corner edges so that one sweep predicts everything, unless they have a cycle."""
-    cdef int names = plan.nonterminals, placed = 0, taken = 0, forced = 0, name, k, parent
-    cdef int32_t* children = scratch    # [name] edges out of it that are not yet listed; -1 once queued
-    cdef int32_t* queue = scratch + names
-    cdef Edge* edge = plan.edges + plan.first_corner[names]
-    memset(children, 0, names * sizeof(int32_t))
-    for k in range(plan.first_corner[names]):
+    cdef int nonterminals = plan.nonterminals, placed = 0, taken = 0, forced = 0, nonterminal, k, parent
+    cdef int32_t* children = scratch    # [nonterminal] edges out of it that are not yet listed; -1 once queued
+    cdef int32_t* queue = scratch + nonterminals
+    cdef Edge* edge = plan.edges + plan.first_corner[nonterminals]
+    memset(children, 0, nonterminals * sizeof(int32_t))
+    for k in range(plan.first_corner[nonterminals]):
         children[plan.corners[k].head] += plan.corners[k].head != plan.corners[k].symbol
-    for name in range(names):
-        if not children[name]:
-            children[name], queue[placed] = -1, name
+    for nonterminal in range(nonterminals):
+        if not children[nonterminal]:
+            children[nonterminal], queue[placed] = -1, nonterminal
             placed += 1
     plan.cyclic, plan.edge_count = False, 0
-    while taken < names:
+    while taken < nonterminals:
         if taken == placed:
             while children[forced] < 0:
                 forced += 1
             plan.cyclic, children[forced], queue[placed] = True, -1, forced
             placed += 1
-        name = queue[taken]
+        nonterminal = queue[taken]
         taken += 1
-        for k in range(plan.first_corner[name], plan.first_corner[name + 1]):
+        for k in range(plan.first_corner[nonterminal], plan.first_corner[nonterminal + 1]):
             parent = plan.corners[k].head
-            if parent == name:
+            if parent == nonterminal:
                 continue
-            if not plan.edge_count or edge.parent != parent or edge.child != name:
+            if not plan.edge_count or edge.parent != parent or edge.child != nonterminal:
                 edge -= 1
-                edge.parent, edge.child = parent, name
+                edge.parent, edge.child = parent, nonterminal
                 plan.edge_count += 1
             children[parent] -= 1
             if not children[parent]:
@@ -95,8 +95,8 @@ cdef class Chart:
         cdef Plan* plan = &self.plan
         cdef const int32_t* code = self.grammar.code
         cdef const int32_t* head = self.grammar.head
-        cdef int size = self.grammar.size, names = self.grammar.nonterminals, dot, k, group, slot
-        cdef size_t fixed = (7 * <size_t>size + 4 * <size_t>names + 8) * sizeof(int32_t)
+        cdef int size = self.grammar.size, nonterminals = self.grammar.nonterminals, dot, k, group, slot
+        cdef size_t fixed = (7 * <size_t>size + 4 * <size_t>nonterminals + 8) * sizeof(int32_t)
         cdef int32_t* reach = <int32_t*>reserve(&self.plan_buffer, fixed)
         cdef size_t corners = 0, widest = 0
         cdef bint leading = False
@@ -112,34 +112,34 @@ cdef class Chart:
         plan.targets = <Target*>(reach + size)
         plan.slots = <Slot*>(plan.targets + size)
         plan.first_corner = <int32_t*>(plan.slots + size)
-        cdef int32_t* first_slot = plan.first_corner + names + 3
-        cdef int32_t* scratch = first_slot + names + 3
+        cdef int32_t* first_slot = plan.first_corner + nonterminals + 3
+        cdef int32_t* scratch = first_slot + nonterminals + 3
         plan.corners = <Corner*>(<char*>reach + fixed)
         plan.edges = <Edge*>(plan.corners + corners)
 
-        memset(plan.first_corner, 0, 2 * (<size_t>names + 3) * sizeof(int32_t))
+        memset(plan.first_corner, 0, 2 * (<size_t>nonterminals + 3) * sizeof(int32_t))
         for dot in range(size):
             if head[dot] < 0:
                 leading = True
             elif code[dot] != END:
-                group = group_of(code[dot], names)
+                group = group_of(code[dot], nonterminals)
                 if leading:
                     plan.first_corner[group + 2] += reach[dot + 1] - dot
                     leading = reach[dot] > dot
                 if head[dot - 1] >= 0:
                     first_slot[group + 2] += 1
                     widest += reach[dot + 1] - dot
-        for group in range(names + 1):
+        for group in range(nonterminals + 1):
             plan.first_corner[group + 2] += plan.first_corner[group + 1]
             first_slot[group + 2] += first_slot[group + 1]
 
-        plan.nonterminals, plan.empty = names, self.grammar.nullable[0]
-        plan.name_bits, plan.origin_bits = bits_for(names), bits_for(length + 1)
-        cdef size_t first_item = ((<size_t>length + 1 << plan.name_bits) + 63) & ~<size_t>63
-        cdef size_t first_scan = first_item + (<size_t>first_slot[names + 1] << plan.origin_bits)
+        plan.nonterminals, plan.empty = nonterminals, self.grammar.nullable[0]
+        plan.head_bits, plan.origin_bits = bits_for(nonterminals), bits_for(length + 1)
+        cdef size_t first_item = ((<size_t>length + 1 << plan.head_bits) + 63) & ~<size_t>63
+        cdef size_t first_scan = first_item + (<size_t>first_slot[nonterminals + 1] << plan.origin_bits)
         # The items that await terminals start on a word of marks of their own.
         cdef int padding = (-first_scan & 63) >> plan.origin_bits
-        cdef size_t cells = first_item + (<size_t>first_slot[names + 2] + padding << plan.origin_bits)
+        cdef size_t cells = first_item + (<size_t>first_slot[nonterminals + 2] + padding << plan.origin_bits)
         reserve(&self.cell_buffer, cells * sizeof(lanes))
         reserve(&self.mark_buffer, (cells // 64 + 1) * sizeof(uint64_t))
         reserve(&self.entry_buffer, widest * sizeof(int32_t))
@@ -148,13 +148,13 @@ cdef class Chart:
 
         for dot in range(size):
             if code[dot] == END:
-                plan.targets[dot] = Target(head[dot], plan.name_bits)
+                plan.targets[dot] = Target(head[dot], plan.head_bits)
             elif head[dot] >= 0 and head[dot - 1] >= 0:
-                group = group_of(code[dot], names)
+                group = group_of(code[dot], nonterminals)
                 slot = first_slot[group + 1]
                 first_slot[group + 1] += 1
                 plan.slots[slot] = Slot(code[dot], dot + 1, reach[dot + 1])
-                slot += padding if group == names else 0
+                slot += padding if group == nonterminals else 0
                 plan.targets[dot] = Target(first_item + (slot << plan.origin_bits), 0)
         plan.scan_padding = padding
 
@@ -162,7 +162,7 @@ cdef class Chart:
             if head[dot] < 0:
                 leading = True
             elif leading and code[dot] != END:
-                group = group_of(code[dot], names)
+                group = group_of(code[dot], nonterminals)
                 for k in range(dot + 1, reach[dot + 1] + 1):
                     corner = &plan.corners[plan.first_corner[group + 1]]
                     corner.head, corner.symbol, corner.target = head[dot], code[dot], plan.targets[k]

@@ -75,14 +75,14 @@ cdef inline void add_row(const Plan* plan, State* state, const Row* row, Mask ma
 
 cdef inline Mask complete(const Plan* plan, State* state, int column) noexcept nogil:
     """Pass finished nonterminals on, latest origin first. Return the lanes with a whole sentence."""
-    cdef int names = plan.nonterminals, name_bits = plan.name_bits, low = (1 << name_bits) - 1
-    cdef Py_ssize_t word = ((column << name_bits) - 1) >> 6, cell, name, origin, k, first, last
+    cdef int nonterminals = plan.nonterminals, head_bits = plan.head_bits, low = (1 << head_bits) - 1
+    cdef Py_ssize_t word = ((column << head_bits) - 1) >> 6, cell, nonterminal, origin, k, first, last
     cdef const Mask* predicted
     cdef const Corner* corner
     cdef Mask mask
-    memset(state.passed_at, -1, names * sizeof(int32_t))
+    memset(state.passed_at, -1, nonterminals * sizeof(int32_t))
     if state.row_count:
-        memset(state.finishing, 0, (column // 64 + 1) * names * sizeof(uint64_t))
+        memset(state.finishing, 0, (column // 64 + 1) * nonterminals * sizeof(uint64_t))
     while word >= 0:
         if not state.marks[word]:
             word -= 1
@@ -90,32 +90,32 @@ cdef inline Mask complete(const Plan* plan, State* state, int column) noexcept n
         cell = highest_bit(state.marks[word])
         state.marks[word] ^= 1ULL << cell
         cell += 64 * word
-        name, origin = cell & low, cell >> name_bits
+        nonterminal, origin = cell & low, cell >> head_bits
         mask = state.cells[cell]
         state.cells[cell] = NO_MASK
         if state.row_count:
-            k = name << plan.origin_bits | origin
+            k = nonterminal << plan.origin_bits | origin
             mask, state.late[k] = mask | state.late[k], NO_MASK
-        if state.passed_at[name] == origin:  # only new lanes go round again, so cycles end
-            mask &= ~state.passed[name]
+        if state.passed_at[nonterminal] == origin:  # only new lanes go round again, so cycles end
+            mask &= ~state.passed[nonterminal]
             if not any_set(mask):
                 continue
-            state.passed[name] |= mask
+            state.passed[nonterminal] |= mask
         else:
-            state.passed_at[name], state.passed[name] = origin, mask
-        first = state.first_entry[origin * (names + 1) + name]
-        last = state.first_entry[origin * (names + 1) + name + 1]
+            state.passed_at[nonterminal], state.passed[nonterminal] = origin, mask
+        first = state.first_entry[origin * (nonterminals + 1) + nonterminal]
+        last = state.first_entry[origin * (nonterminals + 1) + nonterminal + 1]
         for k in range(first, last):
             add(plan, state, state.entries[k], state.masks[k] & mask)
         if state.row_count and any_set(mask):
-            k = state.last_row[origin * names + name]
+            k = state.last_row[origin * nonterminals + nonterminal]
             while k:
                 add_row(plan, state, &state.rows[k], mask)
                 state.work += 16
                 k = state.rows[k].previous
         state.work += last - first + 8
-        predicted = state.predicted + origin * names
-        for k in range(plan.first_corner[name], plan.first_corner[name + 1]):
+        predicted = state.predicted + origin * nonterminals
+        for k in range(plan.first_corner[nonterminal], plan.first_corner[nonterminal + 1]):
             corner = &plan.corners[k]
             add(plan, state, cell_of(corner.target, origin), predicted[corner.head] & mask)
         word = (cell | low) >> 6
@@ -152,17 +152,17 @@ cdef inline void file_row(const Plan* plan, State* state, int column, Py_ssize_t
 
 cdef inline int file_waiting(const Plan* plan, State* state, int column, int count) noexcept nogil:
     """Turn the items that await nonterminals into entries from `count` on, and predict those symbols."""
-    cdef int names = plan.nonterminals, origin_bits = plan.origin_bits, name
-    cdef int32_t* first_entry = state.first_entry + <Py_ssize_t>column * (names + 1)
-    cdef Mask* predicted = state.predicted + <Py_ssize_t>column * names
+    cdef int nonterminals = plan.nonterminals, origin_bits = plan.origin_bits, nonterminal
+    cdef int32_t* first_entry = state.first_entry + <Py_ssize_t>column * (nonterminals + 1)
+    cdef Mask* predicted = state.predicted + <Py_ssize_t>column * nonterminals
     cdef Py_ssize_t word, cell, origin, k
     cdef const Slot* slot
     cdef uint64_t marks
     cdef Mask mask
-    for name in range(names):
-        first_entry[name + 1] = 0
-        predicted[name] = NO_MASK
-        state.last_row[<Py_ssize_t>column * names + name] = 0
+    for nonterminal in range(nonterminals):
+        first_entry[nonterminal + 1] = 0
+        predicted[nonterminal] = NO_MASK
+        state.last_row[<Py_ssize_t>column * nonterminals + nonterminal] = 0
     first_entry[0] = count
     for word in range(plan.first_item >> 6, plan.first_scan >> 6):
         if origin_bits >= 6 and state.marks[word] and count_bits(state.marks[word]) >= DENSE:
@@ -180,9 +180,9 @@ cdef inline int file_waiting(const Plan* plan, State* state, int column, int cou
                 state.masks[count], state.entries[count] = mask, cell_of(plan.targets[k], origin)
                 count += 1
             first_entry[slot.symbol + 1] = count
-    for name in range(names):
-        first_entry[name + 1] = max(first_entry[name + 1], first_entry[name])
-    state.work += 2 * (count - first_entry[0]) + names
+    for nonterminal in range(nonterminals):
+        first_entry[nonterminal + 1] = max(first_entry[nonterminal + 1], first_entry[nonterminal])
+    state.work += 2 * (count - first_entry[0]) + nonterminals
     return count
 
 
@@ -201,8 +201,8 @@ cdef inline void predict(const Plan* plan, Mask* predicted) noexcept nogil:
 
 cdef inline Mask scan(const Plan* plan, State* state, int column, int free, const lanes* has) noexcept nogil:
     """Move the items that await terminals into the next column. Return the lanes that stay alive."""
-    cdef int names = plan.nonterminals, origin_bits = plan.origin_bits, count = free
-    cdef const Mask* predicted = state.predicted + <Py_ssize_t>column * names
+    cdef int nonterminals = plan.nonterminals, origin_bits = plan.origin_bits, count = free
+    cdef const Mask* predicted = state.predicted + <Py_ssize_t>column * nonterminals
     cdef Py_ssize_t word, cell, origin, k
     cdef Mask alive = NO_MASK, mask
     cdef const Corner* corner
@@ -228,14 +228,14 @@ cdef inline Mask scan(const Plan* plan, State* state, int column, int free, cons
     for k in range(free, count):
         alive |= state.masks[k]
         add(plan, state, state.entries[k], state.masks[k])
-    for k in range(plan.first_corner[names], plan.first_corner[names + 1]):
+    for k in range(plan.first_corner[nonterminals], plan.first_corner[nonterminals + 1]):
         corner = &plan.corners[k]
         if state.expected:
             include_in(&state.expected[~corner.symbol], predicted[corner.head])
         mask = predicted[corner.head] & narrowed(&has[~corner.symbol])
         alive |= mask
         add(plan, state, cell_of(corner.target, column), mask)
-    state.work += 3 * (count - free) + plan.first_corner[names + 1] + (plan.cells >> 6) + 16
+    state.work += 3 * (count - free) + plan.first_corner[nonterminals + 1] + (plan.cells >> 6) + 16
     return alive
 
 
@@ -250,22 +250,22 @@ cdef void wipe(const Plan* plan, State* state) noexcept nogil:
 cdef int run(Chart chart, Block block) except -1 nogil:
     cdef Plan plan = chart.plan
     cdef State state
-    cdef size_t names = plan.nonterminals, columns = block.length + 1, room
+    cdef size_t nonterminals = plan.nonterminals, columns = block.length + 1, room
     cdef int column = 0, count = 0
     cdef Mask whole, before, accepted = NO_MASK, lost = NO_MASK
     cdef Mask alive = narrowed(&block.used) & ~narrowed(&chart.skipped)
     within(block.length, 1 << plan.origin_bits)
     state.cells, state.marks = <Mask*>chart.cell_buffer.data, <uint64_t*>chart.mark_buffer.data
     chart.alive = <lanes*>reserve(
-        &chart.column_buffer, (columns + 1) * (names + 1) * (sizeof(lanes) + 4 * sizeof(int32_t))
+        &chart.column_buffer, (columns + 1) * (nonterminals + 1) * (sizeof(lanes) + 4 * sizeof(int32_t))
     )
     state.predicted = <Mask*>(chart.alive + columns)
-    state.passed = state.predicted + columns * names
-    state.finishing = <uint64_t*>(state.passed + names)
-    state.last_row = <int32_t*>(state.finishing + (columns // 64 + 1) * names)
-    state.first_entry = state.last_row + columns * names
-    state.passed_at = state.first_entry + columns * (names + 1)
-    state.late = <Mask*>reserve(&chart.late_buffer, (names << plan.origin_bits) * sizeof(Mask))
+    state.passed = state.predicted + columns * nonterminals
+    state.finishing = <uint64_t*>(state.passed + nonterminals)
+    state.last_row = <int32_t*>(state.finishing + (columns // 64 + 1) * nonterminals)
+    state.first_entry = state.last_row + columns * nonterminals
+    state.passed_at = state.first_entry + columns * (nonterminals + 1)
+    state.late = <Mask*>reserve(&chart.late_buffer, (nonterminals << plan.origin_bits) * sizeof(Mask))
     state.expected, state.dense, state.rows = NULL, NULL, NULL
     state.work, state.row_count, state.row_masks = chart.work, 0, 0
     if chart.track_expected:
@@ -293,7 +293,7 @@ cdef int run(Chart chart, Block block) except -1 nogil:
             count = file_waiting(&plan, &state, column, count)
             if not column:
                 state.predicted[0] = alive
-            predict(&plan, state.predicted + column * names)
+            predict(&plan, state.predicted + column * nonterminals)
             if chart.track_expected:
                 state.expected = chart.expected + <size_t>column * block.terminals
                 memset(state.expected, 0, block.terminals * sizeof(lanes))

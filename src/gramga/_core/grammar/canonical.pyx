@@ -49,18 +49,18 @@ cdef inline int body_marks(const int32_t* code, const Entry* rule, const uint8_t
 
 cdef void mark(const int32_t* code, const Entry* rules, int count, uint8_t* marks) noexcept nogil:
     """`marks[-1]` stands for every terminal."""
-    cdef int changed = True, k, at, passed, name
+    cdef int changed = True, k, at, passed, nonterminal
     (marks - 1)[0], marks[0] = PRODUCTIVE | REACHED | USEFUL, REACHED | USEFUL
     while changed:
         changed = False
         for k in range(count):
-            name = code[rules[k].start]
-            if not marks[name] & REACHED:
+            nonterminal = code[rules[k].start]
+            if not marks[nonterminal] & REACHED:
                 continue
             passed = body_marks(code, &rules[k], marks)
-            changed |= passed & ~marks[name]
-            marks[name] |= passed
-            passed = REACHED | (marks[name] & USEFUL if passed else 0)
+            changed |= passed & ~marks[nonterminal]
+            marks[nonterminal] |= passed
+            passed = REACHED | (marks[nonterminal] & USEFUL if passed else 0)
             for at in range(rules[k].start + 1, rules[k].end):
                 changed |= passed & ~marks[max(code[at], -1)]
                 marks[max(code[at], -1)] |= passed

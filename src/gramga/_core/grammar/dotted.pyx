@@ -68,7 +68,7 @@ cdef class Dotted:
         return 0
 
     cdef int index_rules(self) except -1 nogil:
-        cdef int dot, name
+        cdef int dot, nonterminal
         self.first_rule = <int32_t*>reserve(
             &self.rule_buffer, (<size_t>self.size + self.nonterminals + 2) * sizeof(int32_t)
         )
@@ -77,8 +77,8 @@ cdef class Dotted:
         for dot in range(self.size):
             if self.head[dot] < 0:
                 self.first_rule[self.code[dot] + 2] += 1
-        for name in range(self.nonterminals):
-            self.first_rule[name + 2] += self.first_rule[name + 1]
+        for nonterminal in range(self.nonterminals):
+            self.first_rule[nonterminal + 2] += self.first_rule[nonterminal + 1]
         for dot in range(self.size):
             if self.head[dot] < 0:
                 self.rules[self.first_rule[self.code[dot] + 1]] = dot + 1

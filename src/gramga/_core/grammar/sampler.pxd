@@ -8,7 +8,7 @@ from gramga._core.support.runtime cimport Buffer
 
 cdef class Sampler:
     cdef Dotted grammar
-    cdef int longest, words, settled
+    cdef int longest, words, proofs
     cdef Buffer length_buffer   # [row][length] a bit: it derives a string that long
     cdef Ints ranks             # [row][length] in what order that was proved, or 0
     cdef Ints least, most       # [row] its extreme lengths
@@ -16,6 +16,6 @@ cdef class Sampler:
     cdef Ints stack
 
     cdef int prepare(self, int shortest, int longest) except -1 nogil
-    cdef int settle(self, int row, int length) except -1 nogil
+    cdef int prove(self, int row, int length) except -1 nogil
     cdef int pass_on(self, int row, int length) except -1 nogil
     cdef int draw(self, int length, Rng* rng, Ints* out) except -1 nogil

@@ -50,10 +50,10 @@ cdef class Sampler:
         release(&self.lengths.buffer)
         release(&self.stack.buffer)
 
-    cdef int settle(self, int row, int length) except -1 nogil:
+    cdef int prove(self, int row, int length) except -1 nogil:
         if lengths_of(self, row)[length >> 6] >> (length & 63) & 1 and not rank(self, row, length)[0]:
-            self.settled += 1
-            rank(self, row, length)[0] = self.settled
+            self.proofs += 1
+            rank(self, row, length)[0] = self.proofs
             items(&self.least)[row] = min(<unsigned int>items(&self.least)[row], <unsigned int>length)
             items(&self.most)[row] = length
             append(&self.stack, row)
@@ -67,15 +67,15 @@ cdef class Sampler:
             for k in range(self.grammar.first_use[row - size], self.grammar.first_use[row - size + 1]):
                 dot = self.grammar.uses[k]
                 add_shifted(lengths_of(self, dot), lengths_of(self, dot + 1), length, self.words)
-                self.settle(dot, length)
+                self.prove(dot, length)
         elif self.grammar.head[row - 1] < 0:
             lengths_of(self, size + code[row - 1])[length >> 6] |= 1ULL << (length & 63)
-            self.settle(size + code[row - 1], length)
+            self.prove(size + code[row - 1], length)
         elif code[row - 1] < 0:
             lengths_of(self, row - 1)[(length + 1) >> 6] |= 1ULL << ((length + 1) & 63)
         else:
             add_shifted(lengths_of(self, row - 1), lengths_of(self, size + code[row - 1]), length, self.words)
-            self.settle(row - 1, length)
+            self.prove(row - 1, length)
         return 0
 
     cdef int prepare(self, int shortest, int longest) except -1 nogil:
@@ -84,7 +84,7 @@ cdef class Sampler:
         cdef size_t rows = size + self.grammar.nonterminals
         self.grammar.index_rules()
         self.longest, self.words = longest, (longest + 1) // 64 + 1
-        self.settled = self.lengths.count = self.stack.count = 0
+        self.proofs = self.lengths.count = self.stack.count = 0
         filled(&self.ranks, rows * (longest + 1), 0)
         filled(&self.least, rows, -1)
         filled(&self.most, rows, 0)
@@ -93,7 +93,7 @@ cdef class Sampler:
             lengths_of(self, dot)[0] = self.grammar.code[dot] == END
         for length in range(longest + 1):
             for dot in range(size - 1, -1, -1):  # a suffix is proved by the shorter suffixes
-                self.settle(dot, length)
+                self.prove(dot, length)
             while self.stack.count:
                 self.pass_on(pop(&self.stack), length)
             if length >= shortest and rank(self, size, length)[0]:
@@ -107,7 +107,7 @@ cdef class Sampler:
         cdef const int32_t* code = self.grammar.code
         cdef const int32_t* least = items(&self.least)
         cdef const int32_t* most = items(&self.most)
-        cdef int size = self.grammar.size, row = size, idle = 0, attempt, choice, low, count, name, part
+        cdef int size = self.grammar.size, row = size, idle = 0, attempt, choice, low, count, nonterminal, part
         cdef unsigned int limit, unlimited = 0xffffffffU
         self.stack.count = 0
         while length or self.stack.count:
@@ -128,19 +128,19 @@ cdef class Sampler:
                 append(out, ~code[row])
                 row, length, idle = row + 1, length - 1, 0
             else:
-                name = size + code[row]
-                low = max(least[name], length - most[row + 1])
-                count = min(most[name], length - least[row + 1]) - low + 1
+                nonterminal = size + code[row]
+                low = max(least[nonterminal], length - most[row + 1])
+                count = min(most[nonterminal], length - least[row + 1]) - low + 1
                 while True:
                     choice, attempt = guess(rng, count, attempt, choice), attempt + 1
                     part = low + choice
-                    if allowed(self, name, part, limit) and allowed(self, row + 1, length - part, limit):
+                    if allowed(self, nonterminal, part, limit) and allowed(self, row + 1, length - part, limit):
                         break
                 if 0 < part < length:
                     append(&self.stack, row + 1)
                     append(&self.stack, length - part)
                     idle = 0
-                row, length = name if part else row + 1, part if part else length
+                row, length = nonterminal if part else row + 1, part if part else length
         return 0
 
 

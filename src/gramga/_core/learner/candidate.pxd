@@ -5,7 +5,7 @@ from gramga._core.support.runtime cimport within
 
 cdef enum:
     MAX_BODY = 30
-    MAX_NAMES = 64      # a set of nonterminals is one word
+    MAX_NONTERMINALS = 64      # a set of nonterminals is one word
     MAX_RULES = 1024
 
 cdef struct Rule:
@@ -15,13 +15,13 @@ cdef struct Rule:
 
 cdef struct Candidate:
     int count       # of rules
-    int names       # nonterminals are below this
+    int nonterminals       # nonterminals are below this
     bint spoilt     # an edit did not fit, so `normalise` will refuse the candidate
     Rule[MAX_RULES] rules
 
 cdef bint normalise(Candidate* grammar) noexcept nogil
 cdef uint64_t fingerprint(const Candidate* grammar) noexcept nogil
-cdef void replace_name(Candidate* grammar, int old, int new) noexcept nogil
+cdef void replace_nonterminal(Candidate* grammar, int old, int new) noexcept nogil
 cdef int write_code(const Candidate* grammar, int32_t* code) noexcept nogil
 cdef bint read_rules(Candidate* grammar, bytes code) except -1
 cdef bytes as_code(const Candidate* grammar)
@@ -32,7 +32,7 @@ cdef inline bint read_code(Candidate* grammar, bytes code) except -1:
 
 
 cdef inline void copy(Candidate* target, const Candidate* source) noexcept nogil:
-    target.count, target.names, target.spoilt = source.count, source.names, source.spoilt
+    target.count, target.nonterminals, target.spoilt = source.count, source.nonterminals, source.spoilt
     memcpy(target.rules, source.rules, source.count * sizeof(Rule))
 
 
@@ -43,10 +43,10 @@ cdef inline int size_of(const Candidate* grammar) noexcept nogil:
     return size
 
 
-cdef inline int16_t new_name(Candidate* grammar) noexcept nogil:
-    grammar.spoilt |= grammar.names == MAX_NAMES
-    grammar.names = min(grammar.names + 1, MAX_NAMES)
-    return grammar.names - 1
+cdef inline int16_t new_nonterminal(Candidate* grammar) noexcept nogil:
+    grammar.spoilt |= grammar.nonterminals == MAX_NONTERMINALS
+    grammar.nonterminals = min(grammar.nonterminals + 1, MAX_NONTERMINALS)
+    return grammar.nonterminals - 1
 
 
 cdef inline Rule* add_rule(Candidate* grammar, int head, const int16_t* body, int length) noexcept nogil:

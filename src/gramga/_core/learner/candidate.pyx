@@ -6,15 +6,15 @@ from gramga._core.grammar.dotted cimport END
 from gramga._core.support.lanes cimport count_bits
 from gramga._core.support.rng cimport mix
 
-LONGEST_BODY, MOST_NAMES, MOST_RULES = MAX_BODY, MAX_NAMES, MAX_RULES
+LONGEST_BODY, MOST_NONTERMINALS, MOST_RULES = MAX_BODY, MAX_NONTERMINALS, MAX_RULES
 
 
-cdef inline uint64_t names_in(const Rule* rule) noexcept nogil:
-    cdef uint64_t names = 0
+cdef inline uint64_t nonterminals_in(const Rule* rule) noexcept nogil:
+    cdef uint64_t nonterminals = 0
     cdef int k
     for k in range(rule.length):
-        names |= <uint64_t>(rule.body[k] >= 0) << (rule.body[k] & 63)
-    return names
+        nonterminals |= <uint64_t>(rule.body[k] >= 0) << (rule.body[k] & 63)
+    return nonterminals
 
 
 cdef inline uint64_t rule_hash(const Rule* rule) noexcept nogil:
@@ -35,7 +35,7 @@ cdef uint64_t fingerprint(const Candidate* grammar) noexcept nogil:
 
 
 cdef bint trim(Candidate* grammar) noexcept nogil:
-    """Drop useless and repeated rules, and close the gaps among the names. False if nothing is left."""
+    """Drop useless and repeated rules, and close the gaps among the nonterminals. False if nothing is left."""
     cdef uint64_t[MAX_RULES] needs
     cdef uint64_t[MAX_RULES] hashes
     cdef uint64_t[8] seen = [0, 0, 0, 0, 0, 0, 0, 0]  # a filter that spares most searches of `hashes`
@@ -43,7 +43,7 @@ cdef bint trim(Candidate* grammar) noexcept nogil:
     cdef int k, at, kept = 0
     cdef Rule* rule
     for k in range(grammar.count):
-        needs[k] = names_in(&grammar.rules[k])
+        needs[k] = nonterminals_in(&grammar.rules[k])
     while productive != before:
         before = productive
         for k in range(grammar.count):
@@ -76,20 +76,20 @@ cdef bint trim(Candidate* grammar) noexcept nogil:
             seen[value >> 6 & 7] |= 1ULL << (value & 63)
             hashes[kept], grammar.rules[kept] = value, rule[0]
             kept += 1
-    grammar.count, grammar.names = kept, count_bits(reached)
+    grammar.count, grammar.nonterminals = kept, count_bits(reached)
     return True
 
 
 cdef bint inline_one(Candidate* grammar) noexcept nogil:
     """Remove a nonterminal that makes the grammar larger. False if there is none."""
-    cdef int[MAX_NAMES] uses
-    cdef int[MAX_NAMES] rules
-    cdef int[MAX_NAMES] longest  # the longest body that uses it
-    cdef int k, at, name
+    cdef int[MAX_NONTERMINALS] uses
+    cdef int[MAX_NONTERMINALS] rules
+    cdef int[MAX_NONTERMINALS] longest  # the longest body that uses it
+    cdef int k, at, nonterminal
     cdef Rule* rule
     cdef Rule only
-    for name in range(grammar.names):
-        uses[name] = rules[name] = longest[name] = 0
+    for nonterminal in range(grammar.nonterminals):
+        uses[nonterminal] = rules[nonterminal] = longest[nonterminal] = 0
     for k in range(grammar.count):
         rule = &grammar.rules[k]
         rules[rule.head] += 1
@@ -99,18 +99,18 @@ cdef bint inline_one(Candidate* grammar) noexcept nogil:
                 longest[rule.body[at]] = max(longest[rule.body[at]], rule.length)
     for k in range(grammar.count):
         rule = &grammar.rules[k]
-        name = rule.body[0] if rule.length == 1 else -1
-        if name > 0 and uses[name] == 1:
+        nonterminal = rule.body[0] if rule.length == 1 else -1
+        if nonterminal > 0 and uses[nonterminal] == 1:
             for at in range(grammar.count):
-                if grammar.rules[at].head == name:
+                if grammar.rules[at].head == nonterminal:
                     grammar.rules[at].head = rule.head
             drop_rule(grammar, rule)
             return True
         if rules[rule.head] > 1:
             continue
         if rule.head == 0:
-            if name > 0:
-                replace_name(grammar, name, 0)
+            if nonterminal > 0:
+                replace_nonterminal(grammar, nonterminal, 0)
                 return True
         elif uses[rule.head] * (rule.length - 1) <= rule.length:
             if longest[rule.head] + uses[rule.head] * (rule.length - 1) <= MAX_BODY:
@@ -128,7 +128,7 @@ cdef void expand_everywhere(Candidate* grammar, const Rule* only) noexcept nogil
                 splice(grammar, &grammar.rules[k], at, 1, only.body, only.length)
 
 
-cdef void replace_name(Candidate* grammar, int old, int new) noexcept nogil:
+cdef void replace_nonterminal(Candidate* grammar, int old, int new) noexcept nogil:
     cdef int k, at
     cdef Rule* rule
     for k in range(grammar.count):
@@ -171,14 +171,14 @@ cdef bint read_rules(Candidate* grammar, bytes code) except -1:
     cdef const int32_t* symbols = <const int32_t*><const char*>code
     cdef Rule* rule = NULL
     cdef Py_ssize_t k
-    grammar.count, grammar.names, grammar.spoilt = 0, 1, False
+    grammar.count, grammar.nonterminals, grammar.spoilt = 0, 1, False
     for k in range(len(code) // <int>sizeof(int32_t)):
         if symbols[k] == END:
             rule = NULL
-        elif not (-0x8000 if rule else 0) <= symbols[k] < MAX_NAMES:
+        elif not (-0x8000 if rule else 0) <= symbols[k] < MAX_NONTERMINALS:
             return False
         else:
-            grammar.names = max(grammar.names, symbols[k] + 1)
+            grammar.nonterminals = max(grammar.nonterminals, symbols[k] + 1)
             if rule:
                 put(grammar, rule, rule.length, 0, symbols[k])
             else:

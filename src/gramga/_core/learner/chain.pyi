@@ -1,10 +1,10 @@
-from gramga._core.learner.working_set import Trial
+from gramga._core.learner.working_set import WorkingSet
 
 class Chain:
-    def price(self, trial: Trial, grammar: bytes) -> float: ...
+    def price(self, working_set: WorkingSet, grammar: bytes) -> float: ...
     def advance(
         self,
-        trial: Trial,
+        working_set: WorkingSet,
         grammar: bytes,
         donor: bytes,
         rates: tuple[float, float, float],
@@ -14,7 +14,7 @@ class Chain:
     ) -> tuple[bytes, float, bytes, float, int]: ...
     def neighbours(
         self,
-        trial: Trial,
+        working_set: WorkingSet,
         grammar: bytes,
         donor: bytes,
         rates: tuple[float, float, float],

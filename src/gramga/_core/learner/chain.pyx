@@ -13,7 +13,7 @@ from gramga._core.learner.moves cimport graft, mutate
 from gramga._core.learner.repair cimport repair
 from gramga._core.learner.spans cimport Spans, drop_derivable_rules
 from gramga._core.learner.tighten cimport tighten
-from gramga._core.learner.working_set cimport Trial, Verdict
+from gramga._core.learner.working_set cimport WorkingSet, Verdict
 
 cdef enum:
     MEMORY = 1 << 13
@@ -33,7 +33,7 @@ cdef class Chain:
     """Working memory for `advance`. For one thread at a time; it carries nothing from call to call."""
 
     cdef Chart chart
-    cdef Trial trial
+    cdef WorkingSet working_set
     cdef Rng rng
     cdef Edit edit
     cdef Spans spans
@@ -54,12 +54,12 @@ cdef class Chain:
         if choice < self.grafts:
             return graft(&self.edit, &self.donor)
         if choice < self.grafts + self.tightenings:
-            return tighten(&self.edit, self.trial, self.chart, &self.verdict)
+            return tighten(&self.edit, self.working_set, self.chart, &self.verdict)
         if choice < self.grafts + self.tightenings + self.repairs:
-            string = self.trial.missed_member(&self.verdict, &self.rng)
+            string = self.working_set.missed_member(&self.verdict, &self.rng)
             if string >= 0:
-                span = self.trial.offsets + string
-                return repair(&self.edit, self.trial.symbols + span[0], span[1] - span[0])
+                span = self.working_set.offsets + string
+                return repair(&self.edit, self.working_set.symbols + span[0], span[1] - span[0])
         return mutate(&self.edit)
 
     cdef int propose(self) except -1 nogil:
@@ -75,19 +75,19 @@ cdef class Chain:
 
     cdef int passes(self, int effect, double most) except -1 nogil:
         """Whether the proposal costs at most `most`. If so, `proposed` is its verdict."""
-        most -= self.trial.form_cost(&self.proposal)
+        most -= self.working_set.form_cost(&self.proposal)
         if effect == KEEPS:
             self.proposed = self.verdict
             if self.verdict.total - (1 - SPREAD_KEPT) * self.verdict.spread > most:
                 return False
-            self.trial.count_spread(self.chart, &self.proposal, &self.proposed)
+            self.working_set.count_spread(self.chart, &self.proposal, &self.proposed)
             return self.proposed.total <= most
         self.evaluations += 1
-        if not self.trial.judge(self.chart, &self.proposal, &self.verdict, effect, most, &self.proposed):
+        if not self.working_set.judge(self.chart, &self.proposal, &self.verdict, effect, most, &self.proposed):
             return False
         if effect & WIDENS and uniform(&self.rng) < PRUNING and drop_derivable_rules(&self.spans, &self.proposal):
             normalise(&self.proposal)
-            self.trial.count_spread(self.chart, &self.proposal, &self.proposed)
+            self.working_set.count_spread(self.chart, &self.proposal, &self.proposed)
         return True
 
     cdef int step(self) except -1 nogil:
@@ -104,21 +104,21 @@ cdef class Chain:
             return 0
         copy(&self.current, &self.proposal)
         self.verdict = self.proposed
-        self.cost = self.verdict.total + self.trial.form_cost(&self.current)
+        self.cost = self.verdict.total + self.working_set.form_cost(&self.current)
         if self.cost < self.best_cost - 1e-9:
             self.best_cost = self.cost
             copy(&self.best, &self.current)
         return 0
 
-    cdef int begin(self, Trial trial, bytes grammar) except -1:
+    cdef int begin(self, WorkingSet working_set, bytes grammar) except -1:
         if not read_code(&self.current, grammar):
             raise ValueError("not a candidate")
-        self.trial, self.edit.terminals = trial, trial.terminals
+        self.working_set, self.edit.terminals = working_set, working_set.terminals
         self.evaluations = self.spans.work = self.chart.work = self.chart.polled = 0
         memset(&self.proposed, 0, sizeof(Verdict))
         with nogil:
-            trial.judge(self.chart, &self.current, &self.proposed, CHANGES, INFINITY, &self.verdict)
-        self.best_cost = self.cost = self.verdict.total + self.trial.form_cost(&self.current)
+            working_set.judge(self.chart, &self.current, &self.proposed, CHANGES, INFINITY, &self.verdict)
+        self.best_cost = self.cost = self.verdict.total + self.working_set.form_cost(&self.current)
         copy(&self.best, &self.current)
         return 0
 
@@ -129,14 +129,14 @@ cdef class Chain:
         self.rng.state = seed
         return 0
 
-    def price(self, Trial trial not None, bytes grammar not None):
-        """The grammar's size plus its cost on the trial."""
-        self.begin(trial, grammar)
+    def price(self, WorkingSet working_set not None, bytes grammar not None):
+        """The grammar's size plus its cost on the working set."""
+        self.begin(working_set, grammar)
         return self.cost
 
     def advance(
         self,
-        Trial trial not None,
+        WorkingSet working_set not None,
         bytes grammar not None,
         bytes donor not None,
         tuple rates,
@@ -150,7 +150,7 @@ cdef class Chain:
         """
         self.prepare_edits(donor, rates, seed)
         self.temperature = temperature
-        self.begin(trial, grammar)
+        self.begin(working_set, grammar)
         with nogil:
             memset(self.refused, 0, sizeof(self.refused))
             while self.chart.work + self.spans.work < work:
@@ -158,14 +158,14 @@ cdef class Chain:
         return as_code(&self.current), self.cost, as_code(&self.best), self.best_cost, self.evaluations
 
     def neighbours(
-        self, Trial trial not None, bytes grammar not None, bytes donor not None, tuple rates, double slack,
+        self, WorkingSet working_set not None, bytes grammar not None, bytes donor not None, tuple rates, double slack,
         int count, uint64_t seed,
     ):
         """Up to `count` edits of the grammar that cost at most `slack` more, the grammars parsed, and the work."""
         cdef list found = []
         cdef int effect
         self.prepare_edits(donor, rates, seed)
-        self.begin(trial, grammar)
+        self.begin(working_set, grammar)
         with nogil:
             for _ in range(100 * count):
                 effect = self.propose()

@@ -4,6 +4,6 @@ from gramga._core.support.runtime cimport Buffer
 from gramga._core.learner.candidate cimport Candidate
 
 cdef enum:
-    CENSUS_LENGTH = 16
+    LONGEST_COUNTED = 16
 
 cdef int64_t count_derivations(const Candidate* grammar, int longest, Buffer* buffer, float* counts) except -1 nogil

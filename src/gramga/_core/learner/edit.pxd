@@ -30,7 +30,7 @@ cdef inline Rule* any_rule(Edit* edit) noexcept nogil:
 
 
 cdef inline int16_t any_name(Edit* edit) noexcept nogil:
-    return below(edit.rng, edit.grammar.names)
+    return below(edit.rng, edit.grammar.nonterminals)
 
 
 cdef inline int16_t any_symbol(Edit* edit) noexcept nogil:

@@ -30,4 +30,4 @@ def describe(bytes code not None, const int64_t[::1] brackets not None):
         for at in range(grammar.rules[k].length):
             if grammar.rules[k].body[at] == grammar.rules[k].head:
                 recursive |= 1ULL << grammar.rules[k].head
-    return size_of(&grammar), grammar.names, count_bits(recursive), parted_rules(&grammar, &brackets[0])
+    return size_of(&grammar), grammar.nonterminals, count_bits(recursive), parted_rules(&grammar, &brackets[0])

@@ -13,7 +13,7 @@ from libc.string cimport memset
 
 from gramga._core.support.containers cimport Ints, Table, append, entry, filled, items, pop
 from gramga._core.support.runtime cimport Buffer, release, reserve, within
-from gramga._core.learner.candidate cimport MAX_NAMES, MAX_RULES, Candidate, Rule, read_rules, size_of
+from gramga._core.learner.candidate cimport MAX_NONTERMINALS, MAX_RULES, Candidate, Rule, read_rules, size_of
 
 cdef enum:
     ROOMS = 10              # more room than the last of these counts as that
@@ -47,9 +47,9 @@ cdef struct Line:           # a rule, in each context
 cdef class Model:
     cdef Candidate grammar
     cdef Choice[MAX_RULES] choices
-    cdef int[MAX_NAMES] least, shortest_rule
-    cdef bint[MAX_NAMES] grows
-    cdef double[MAX_NAMES][CONTEXTS] visits
+    cdef int[MAX_NONTERMINALS] least, shortest_rule
+    cdef bint[MAX_NONTERMINALS] grows
+    cdef double[MAX_NONTERMINALS][CONTEXTS] visits
     cdef double[KINDS][CONTEXTS] kind_weights
     cdef Buffer line_buffer, site_buffer
     cdef Line* lines
@@ -76,7 +76,7 @@ cdef class Model:
             self.choices[k].start, self.choices[k].weight = start, 1
             start += self.grammar.rules[k].length + 2
             rule_at[start - 1] = k
-        for k in range(self.grammar.names):
+        for k in range(self.grammar.nonterminals):
             self.least[k] = ENDLESS
         while changed:
             changed = False
@@ -123,11 +123,11 @@ cdef class Model:
         self.pending += choice.opens
         return 0
 
-    cdef int tally_empty(self, int site, int name, double weight) except -1 nogil:
+    cdef int tally_empty(self, int site, int nonterminal, double weight) except -1 nogil:
         cdef int rule, at
         self.empties.count = 0
         for _ in range(EMPTY_STEPS):
-            rule = self.shortest_rule[within(name, self.grammar.names)]
+            rule = self.shortest_rule[within(nonterminal, self.grammar.nonterminals)]
             self.tally_step(site, rule, weight)
             for at in range(self.grammar.rules[rule].length - 1, -1, -1):
                 append(&self.empties, self.grammar.rules[rule].body[at])
@@ -135,7 +135,7 @@ cdef class Model:
             if not self.empties.count:
                 break
             site = pop(&self.empties)
-            name = pop(&self.empties)
+            nonterminal = pop(&self.empties)
         return 0
 
     cdef int tally(
@@ -153,9 +153,9 @@ cdef class Model:
         return 0
 
     cdef void normalise(self) noexcept nogil:
-        cdef double[MAX_NAMES][CONTEXTS] totals
+        cdef double[MAX_NONTERMINALS][CONTEXTS] totals
         cdef int k, context
-        memset(totals, 0, self.grammar.names * CONTEXTS * sizeof(double))
+        memset(totals, 0, self.grammar.nonterminals * CONTEXTS * sizeof(double))
         for k in range(self.grammar.count):
             for context in range(CONTEXTS):
                 totals[self.grammar.rules[k].head][context] += self.lines[k].chance[context]
@@ -230,11 +230,11 @@ cdef class Model:
                     bits += weight_bits(self.kind_weights[k][context], kind_variance[k][context])
         return bits
 
-    cdef double missing_at(self, int site, int name) except -1 nogil:
+    cdef double missing_at(self, int site, int nonterminal) except -1 nogil:
         cdef double missing = 0, expected
         cdef int k, context
         for k in range(self.grammar.count):
-            if self.grammar.rules[k].head == name and entry(&self.used, <uint64_t>site << 32 | k)[0] < 0:
+            if self.grammar.rules[k].head == nonterminal and entry(&self.used, <uint64_t>site << 32 | k)[0] < 0:
                 expected = -LUCK
                 for context in range(CONTEXTS):
                     expected += self.site_visits[site * CONTEXTS + context] * self.lines[k].chance[context]

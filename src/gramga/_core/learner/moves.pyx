@@ -4,7 +4,7 @@ from libc.stdint cimport int16_t
 
 from gramga._core.support.rng cimport below, coin
 from gramga._core.learner.candidate cimport (
-    MAX_NAMES, add_rule, drop_rule, new_name, put, replace_name, same_symbols, splice
+    MAX_NONTERMINALS, add_rule, drop_rule, new_nonterminal, put, replace_nonterminal, same_symbols, splice
 )
 from gramga._core.learner.edit cimport (
     CHANGES, FAILS, KEEPS, NARROWS, WIDENS, Move, Piece, any_name, any_rule, any_symbol, any_use
@@ -19,10 +19,10 @@ cdef Piece any_piece(Edit* edit) noexcept nogil:
     return Piece(rule, at, min(1 + below(edit.rng, 1 + below(edit.rng, 2 * rule.length)), rule.length - at))
 
 
-cdef Rule* name_piece(Edit* edit, Piece piece, int16_t name) noexcept nogil:
+cdef Rule* name_piece(Edit* edit, Piece piece, int16_t nonterminal) noexcept nogil:
     """Move the piece into a rule of its own."""
-    cdef Rule* rule = add_rule(edit.grammar, name, &piece.rule.body[0] + piece.at, piece.length)
-    put(edit.grammar, piece.rule, piece.at, piece.length, name)
+    cdef Rule* rule = add_rule(edit.grammar, nonterminal, &piece.rule.body[0] + piece.at, piece.length)
+    put(edit.grammar, piece.rule, piece.at, piece.length, nonterminal)
     return rule
 
 
@@ -88,7 +88,7 @@ cdef int chunk(Edit* edit) noexcept nogil:
     cdef Piece piece = any_piece(edit)
     if piece.length < 2:
         return FAILS
-    fold_others(edit, name_piece(edit, piece, new_name(edit.grammar)), True)
+    fold_others(edit, name_piece(edit, piece, new_nonterminal(edit.grammar)), True)
     return KEEPS
 
 
@@ -97,7 +97,7 @@ cdef int loosen(Edit* edit) noexcept nogil:
     cdef Piece piece = any_piece(edit)
     if not piece.length:
         return FAILS
-    cdef Rule* rule = name_piece(edit, piece, new_name(edit.grammar))
+    cdef Rule* rule = name_piece(edit, piece, new_nonterminal(edit.grammar))
     cdef int choice = below(edit.rng, 4)
     if coin(edit.rng):
         fold_others(edit, rule, coin(edit.rng))
@@ -117,19 +117,19 @@ cdef int fold(Edit* edit) noexcept nogil:
 cdef int lift(Edit* edit) noexcept nogil:
     """Replace a piece by a nonterminal that derives it in any number of steps."""
     cdef Rule* rule = any_rule(edit)
-    cdef int at, name, end, seen = 0, chosen = 0
+    cdef int at, nonterminal, end, seen = 0, chosen = 0
     cdef places ends
     cdef Piece piece
     find_inside(edit.spans, edit.grammar, rule.body, rule.length, rule)
     for at in range(rule.length):
-        for name in range(edit.grammar.names):
-            ends = edit.spans.inside[at][name]
+        for nonterminal in range(edit.grammar.nonterminals):
+            ends = edit.spans.inside[at][nonterminal]
             while ends:
                 end = pop_place(&ends)
-                if end > at + (rule.body[at] == name):
+                if end > at + (rule.body[at] == nonterminal):
                     seen += 1
                     if not below(edit.rng, seen):
-                        piece, chosen = Piece(rule, at, end - at), name
+                        piece, chosen = Piece(rule, at, end - at), nonterminal
     if not seen:
         return FAILS
     put(edit.grammar, rule, piece.at, piece.length, chosen)
@@ -164,19 +164,19 @@ cdef int merge(Edit* edit) noexcept nogil:
     cdef int first = any_name(edit), second = any_name(edit)
     if first == second:
         return FAILS
-    replace_name(edit.grammar, max(first, second), min(first, second))
+    replace_nonterminal(edit.grammar, max(first, second), min(first, second))
     return WIDENS
 
 
 cdef int split(Edit* edit) noexcept nogil:
     """Give some of a nonterminal's rules a new head, and let some of its uses have only those."""
     cdef Candidate* grammar = edit.grammar
-    cdef int name = any_name(edit), part = new_name(grammar), style = below(edit.rng, 4), k, at
+    cdef int nonterminal = any_name(edit), part = new_nonterminal(grammar), style = below(edit.rng, 4), k, at
     cdef int odds = 2 + below(edit.rng, 3)
     cdef Rule* rule
     for k in range(grammar.count):
         rule = &grammar.rules[k]
-        if rule.head == name and coin(edit.rng):
+        if rule.head == nonterminal and coin(edit.rng):
             if style == 0:
                 add_rule(grammar, part, rule.body, rule.length)
             else:
@@ -184,19 +184,19 @@ cdef int split(Edit* edit) noexcept nogil:
     for k in range(grammar.count):
         rule = &grammar.rules[k]
         for at in range(rule.length):
-            if rule.body[at] == name and not below(edit.rng, odds):
+            if rule.body[at] == nonterminal and not below(edit.rng, odds):
                 rule.body[at] = part
     if style > 1:
-        put(grammar, add_rule(grammar, name, NULL, 0), 0, 0, part)
+        put(grammar, add_rule(grammar, nonterminal, NULL, 0), 0, 0, part)
     return NARROWS
 
 
-cdef bint descend(Rule* rule, int16_t name, int16_t lower) noexcept nogil:
-    """Uses of `name` at the ends of the body become its head, and those inside it `lower`. True if any is inside."""
+cdef bint descend(Rule* rule, int16_t nonterminal, int16_t lower) noexcept nogil:
+    """Its uses at the ends of the body become the head, and those inside it `lower`. True if any is inside."""
     cdef bint nests = False, inside
     cdef int at
     for at in range(rule.length):
-        if rule.body[at] == name:
+        if rule.body[at] == nonterminal:
             inside = 0 < at < rule.length - 1
             rule.body[at], nests = lower if inside else rule.head, nests or inside
     return nests
@@ -205,27 +205,27 @@ cdef bint descend(Rule* rule, int16_t name, int16_t lower) noexcept nogil:
 cdef int bound_depth(Edit* edit) noexcept nogil:
     """Let a nonterminal nest in itself only a few times. No smaller step towards that changes the language."""
     cdef Candidate* grammar = edit.grammar
-    cdef int16_t name = any_name(edit), level = name, lower = new_name(grammar), second = lower
+    cdef int16_t nonterminal = any_name(edit), level = nonterminal, lower = new_nonterminal(grammar), second = lower
     cdef int count = grammar.count, depth = 1 + below(edit.rng, 5), k
     cdef bint nests = False
     for _ in range(depth):
-        level, lower = lower, new_name(grammar)  # the lowest has no rules, so those that use it are trimmed
+        level, lower = lower, new_nonterminal(grammar)  # the lowest has no rules, so those that use it are trimmed
         for k in range(count):
-            if grammar.rules[k].head == name:
-                descend(add_rule(grammar, level, grammar.rules[k].body, grammar.rules[k].length), name, lower)
+            if grammar.rules[k].head == nonterminal:
+                descend(add_rule(grammar, level, grammar.rules[k].body, grammar.rules[k].length), nonterminal, lower)
     for k in range(count):
-        if grammar.rules[k].head == name:
-            nests |= descend(&grammar.rules[k], name, second)
+        if grammar.rules[k].head == nonterminal:
+            nests |= descend(&grammar.rules[k], nonterminal, second)
     return NARROWS if nests else FAILS
 
 
 cdef int new_start(Edit* edit) noexcept nogil:
     """Start from another nonterminal, or from a new one that leads to the old start."""
     cdef Candidate* grammar = edit.grammar
-    cdef int other = any_name(edit), old = new_name(grammar), k
-    replace_name(grammar, 0, old)
+    cdef int other = any_name(edit), old = new_nonterminal(grammar), k
+    replace_nonterminal(grammar, 0, old)
     if other and coin(edit.rng):
-        replace_name(grammar, other, 0)
+        replace_nonterminal(grammar, other, 0)
         return CHANGES
     cdef Rule* rule
     if not below(edit.rng, 3):  # the new start has all the old one's rules but one
@@ -268,14 +268,14 @@ cdef int push_in(Edit* edit) noexcept nogil:
     cdef int side = 1 if coin(edit.rng) else -1, k, at
     if not use.length or not 0 <= use.at + side < use.rule.length:
         return FAILS
-    cdef int16_t name = use.rule.body[use.at], neighbour = use.rule.body[use.at + side]
+    cdef int16_t nonterminal = use.rule.body[use.at], neighbour = use.rule.body[use.at + side]
     cdef Rule* rule
     for k in range(edit.grammar.count):
         rule, at = &edit.grammar.rules[k], 0
-        if rule.head == name:
+        if rule.head == nonterminal:
             put(edit.grammar, rule, rule.length if side > 0 else 0, 0, neighbour)
         while at < rule.length:
-            if rule.body[at] == name and 0 <= at + side < rule.length and rule.body[at + side] == neighbour:
+            if rule.body[at] == nonterminal and 0 <= at + side < rule.length and rule.body[at + side] == neighbour:
                 splice(edit.grammar, rule, at + side, 1, NULL, 0)
             at += 1
     return CHANGES
@@ -287,15 +287,15 @@ cdef int pull_out(Edit* edit) noexcept nogil:
     if not rule.length:
         return FAILS
     cdef bint last = coin(edit.rng)
-    cdef int16_t name = rule.head, edge = rule.body[rule.length - 1 if last else 0]
+    cdef int16_t nonterminal = rule.head, edge = rule.body[rule.length - 1 if last else 0]
     cdef int k, at
     for k in range(edit.grammar.count):
         rule = &edit.grammar.rules[k]
         for at in range(rule.length - 1, -1, -1):
-            if rule.body[at] == name:
+            if rule.body[at] == nonterminal:
                 put(edit.grammar, rule, at + last, 0, edge)
         at = rule.length - 1 if last else 0
-        if rule.head == name and rule.length and rule.body[at] == edge:
+        if rule.head == nonterminal and rule.length and rule.body[at] == edge:
             splice(edit.grammar, rule, at, 1, NULL, 0)
     return CHANGES
 
@@ -314,19 +314,19 @@ cdef Piece difference(Edit* edit, Rule* rule, const Rule* other) noexcept nogil:
 
 
 cdef int factor_pair(Edit* edit, Rule* first, Rule* second) noexcept nogil:
-    """Of two rules with one head, keep what they share and name what differs."""
+    """Of two rules with one head, keep what they share and nonterminal what differs."""
     cdef Piece piece = difference(edit, first, second)
     cdef Piece other = Piece(second, piece.at, second.length - first.length + piece.length)
     cdef int choice = below(edit.rng, 8)
-    cdef int16_t name
+    cdef int16_t nonterminal
     if choice < 2 and piece.length == 1 and first.body[piece.at] >= 0:
-        name = first.body[piece.at]
+        nonterminal = first.body[piece.at]
     elif choice < 2 and other.length == 1 and second.body[other.at] >= 0:
-        name = second.body[other.at]
+        nonterminal = second.body[other.at]
     else:
-        name = any_name(edit) if choice < 3 else new_name(edit.grammar)
-    cdef Rule* short_rule = name_piece(edit, piece, name)
-    cdef Rule* long_rule = name_piece(edit, other, name)
+        nonterminal = any_name(edit) if choice < 3 else new_nonterminal(edit.grammar)
+    cdef Rule* short_rule = name_piece(edit, piece, nonterminal)
+    cdef Rule* long_rule = name_piece(edit, other, nonterminal)
     if choice < 6:
         return WIDENS if choice < 3 else KEEPS
     if short_rule.length > long_rule.length:
@@ -357,12 +357,12 @@ cdef int factor(Edit* edit) noexcept nogil:
 cdef int graft(Edit* edit, const Candidate* donor) noexcept nogil:
     """Crossover: one nonterminal gains, or is replaced by, the sub-grammar under one of the donor's."""
     cdef Candidate* grammar = edit.grammar
-    cdef int16_t[MAX_NAMES] renamed
-    cdef int16_t[MAX_NAMES] stack
-    cdef int root = below(edit.rng, donor.names), site = any_name(edit), depth = 1, name, k, at
+    cdef int16_t[MAX_NONTERMINALS] renamed
+    cdef int16_t[MAX_NONTERMINALS] stack
+    cdef int root = below(edit.rng, donor.nonterminals), site = any_name(edit), depth = 1, nonterminal, k, at
     cdef Rule* rule
-    for name in range(donor.names):
-        renamed[name] = -1
+    for nonterminal in range(donor.nonterminals):
+        renamed[nonterminal] = -1
     if coin(edit.rng):
         renamed[0] = 0
     renamed[root], stack[0] = site, root
@@ -372,15 +372,15 @@ cdef int graft(Edit* edit, const Candidate* donor) noexcept nogil:
             drop_rule(grammar, &grammar.rules[k])
     while depth:
         depth -= 1
-        name = stack[depth]
+        nonterminal = stack[depth]
         for k in range(donor.count):
-            if donor.rules[k].head != name:
+            if donor.rules[k].head != nonterminal:
                 continue
-            rule = add_rule(grammar, renamed[name], donor.rules[k].body, donor.rules[k].length)
+            rule = add_rule(grammar, renamed[nonterminal], donor.rules[k].body, donor.rules[k].length)
             for at in range(rule.length):
                 if rule.body[at] >= 0:
                     if renamed[rule.body[at]] < 0:
-                        renamed[rule.body[at]], stack[depth] = new_name(grammar), rule.body[at]
+                        renamed[rule.body[at]], stack[depth] = new_nonterminal(grammar), rule.body[at]
                         depth += 1
                     rule.body[at] = renamed[rule.body[at]]
     return CHANGES if replaced else WIDENS

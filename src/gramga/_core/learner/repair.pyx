@@ -37,7 +37,7 @@ cdef inline void extend(Cover* cover, int start, int end, int16_t symbol, float 
 cdef const Cover* cover_from(Edit* edit, Covers* covers, int first) noexcept nogil:
     cdef Cover* cover = &covers.by_start[first]
     cdef Spans* spans = edit.spans
-    cdef int start, name
+    cdef int start, nonterminal
     cdef places ends
     if covers.known & place(first):
         return cover
@@ -46,12 +46,12 @@ cdef const Cover* cover_from(Edit* edit, Covers* covers, int first) noexcept nog
         cover.cost[start] = 1e9 if start > first else 0
     for start in range(first, spans.length):
         extend(cover, start, start + 1, spans.string[start], 1 + covers.noise * uniform(edit.rng))
-        for name in range(edit.grammar.names):
-            ends = spans.inside[start][name] & ~place(start)
+        for nonterminal in range(edit.grammar.nonterminals):
+            ends = spans.inside[start][nonterminal] & ~place(start)
             while ends:
-                extend(cover, start, pop_place(&ends), name, 0.9 + covers.noise * uniform(edit.rng))
+                extend(cover, start, pop_place(&ends), nonterminal, 0.9 + covers.noise * uniform(edit.rng))
                 spans.work += 3
-        spans.work += edit.grammar.names
+        spans.work += edit.grammar.nonterminals
     return cover
 
 
@@ -108,7 +108,7 @@ cdef int repair(Edit* edit, const int16_t* string, int length) noexcept nogil:
     covers.known, covers.noise, best.cost = 0, 0.6 if below(edit.rng, 4) else 2.5, 1e6
     gap.rule, gap.at, gap.removed, gap.cost = NULL, 0, 0, 2 * aligned
     for start in range(length + 1):
-        for k in range(edit.grammar.names):
+        for k in range(edit.grammar.nonterminals):
             gap.head = k
             consider(edit, &covers, &best, gap, place(start), spans.outside[start][k])
         for k in range(edit.grammar.count if aligned else 0):

@@ -1,7 +1,7 @@
 from libc.stdint cimport int16_t, int64_t, uint64_t
 
 from gramga._core.support.lanes cimport lowest_bit
-from gramga._core.learner.candidate cimport MAX_NAMES, Candidate, Rule
+from gramga._core.learner.candidate cimport MAX_NONTERMINALS, Candidate, Rule
 
 
 cdef extern from *:
@@ -14,8 +14,8 @@ cdef struct Spans:
     const int16_t* string   # terminals, or any sentential form
     int length
     int64_t work
-    places[MAX_SPAN + 1][MAX_NAMES] inside      # [i][name] each j such that it derives string[i:j]
-    places[MAX_SPAN + 1][MAX_NAMES] outside     # [i][name] each j such that S derives string[:i] name string[j:]
+    places[MAX_SPAN + 1][MAX_NONTERMINALS] inside      # [i][nonterminal] each j such that it derives string[i:j]
+    places[MAX_SPAN + 1][MAX_NONTERMINALS] outside     # [i][A] each j such that S derives string[:i] A string[j:]
 
 cdef void find_inside(
     Spans* spans, const Candidate* grammar, const int16_t* string, int length, const Rule* without

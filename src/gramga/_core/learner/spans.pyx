@@ -18,7 +18,7 @@ cdef void find_inside(
     cdef bint changed
     spans.string, spans.length = string, within(length, MAX_SPAN + 1)
     for start in range(length, -1, -1):
-        row = <places*>memset(spans.inside[start], 0, grammar.names * sizeof(places))
+        row = <places*>memset(spans.inside[start], 0, grammar.nonterminals * sizeof(places))
         if start < length and string[start] >= 0:
             row[string[start]] = place(start + 1)
         changed = True
@@ -53,22 +53,22 @@ cdef void reach_back(const Spans* spans, const Rule* rule, int start, places end
 cdef void find_outside(Spans* spans, const Candidate* grammar) noexcept nogil:
     """Call `find_inside` first."""
     cdef places[MAX_BODY + 1] back
-    cdef places[MAX_NAMES] passed
-    cdef places[MAX_NAMES] fresh
+    cdef places[MAX_NONTERMINALS] passed
+    cdef places[MAX_NONTERMINALS] fresh
     cdef places starts, rest, any_fresh
-    cdef int start, name, k, at, position
+    cdef int start, nonterminal, k, at, position
     cdef const Rule* rule
     for start in range(spans.length + 1):
-        memset(spans.outside[start], 0, grammar.names * sizeof(places))
+        memset(spans.outside[start], 0, grammar.nonterminals * sizeof(places))
     spans.outside[0][0] = place(spans.length)
     for start in range(spans.length + 1):
-        memset(passed, 0, grammar.names * sizeof(places))
+        memset(passed, 0, grammar.nonterminals * sizeof(places))
         while True:
             any_fresh = 0
-            for name in range(grammar.names):
-                fresh[name] = spans.outside[start][name] & ~passed[name]
-                passed[name] |= fresh[name]
-                any_fresh |= fresh[name]
+            for nonterminal in range(grammar.nonterminals):
+                fresh[nonterminal] = spans.outside[start][nonterminal] & ~passed[nonterminal]
+                passed[nonterminal] |= fresh[nonterminal]
+                any_fresh |= fresh[nonterminal]
             if not any_fresh:
                 break
             for k in range(grammar.count):

@@ -5,13 +5,13 @@ from gramga._core.support.lanes cimport lanes
 from gramga._core.support.rng cimport Rng
 from gramga._core.support.runtime cimport Buffer
 from gramga._core.learner.candidate cimport Candidate
-from gramga._core.learner.counting cimport CENSUS_LENGTH
+from gramga._core.learner.counting cimport LONGEST_COUNTED
 
 cdef enum:
     MAX_BLOCKS = 8
 
 cdef struct Panel:          # what goes with a block of examples
-    void* block             # a Block, kept alive by the trial
+    void* block             # a Block, kept alive by the working set
     const int64_t* strings  # [lane] its index in the corpus
     const double* price     # [lane] the cost of misjudging it
     double least_price
@@ -23,12 +23,12 @@ cdef struct Panel:          # what goes with a block of examples
 cdef struct Verdict:
     lanes[MAX_BLOCKS] wrong
     double[MAX_BLOCKS] cost
-    int[CENSUS_LENGTH + 1] accepted     # members, by length
+    int[LONGEST_COUNTED + 1] accepted     # members, by length
     double spread                       # the cost of the grammar's derivations
     double total                        # of the blocks and the spread; the grammar's size is not in it
 
 
-cdef class Trial:
+cdef class WorkingSet:
     cdef list blocks
     cdef tuple arrays
     cdef Buffer mask_buffer

@@ -7,7 +7,7 @@ COUNTED_LENGTH: int
 
 def shared_prefixes(corpus: Corpus, chosen: NDArray[np.int64]) -> NDArray[np.int64]: ...
 
-class Trial:
+class WorkingSet:
     def __init__(
         self,
         corpus: Corpus,

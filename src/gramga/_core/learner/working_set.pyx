@@ -25,7 +25,7 @@ import numpy as np
 cdef enum:
     FIRST_BLOCK = 32    # the shortest members have a block of their own, which refuses most grammars cheaply
 
-COUNTED_LENGTH = CENSUS_LENGTH
+COUNTED_LENGTH = LONGEST_COUNTED
 
 # An edit is given up once it looks hopeless. These say how much it might still gain from what is unparsed.
 cdef double SPARE_LOSSES = 2
@@ -59,7 +59,7 @@ cdef double price_of(const Panel* panel, lanes wrong) noexcept nogil:
     return total
 
 
-cdef class Trial:
+cdef class WorkingSet:
     """`chosen` lists `members` members and then non-members, each part shortest first. For one thread.
 
     Member k pays for its choices after its first `shared[k]` symbols. `contexts` has a row of `unseen` for
@@ -86,7 +86,7 @@ cdef class Trial:
         second = FIRST_BLOCK if members > 2 * FIRST_BLOCK else LANES
         starts = [0, *range(second, members, LANES), *range(members, count, LANES), count]
         if len(starts) > MAX_BLOCKS + 1 or not 0 < members == shared.shape[0]:
-            raise ValueError("the parts of a trial do not match")
+            raise ValueError("the parts of a working_set do not match")
         self.arrays, self.blocks, self.prices = (symbols, offsets, chosen, brackets), [], np.ones(count)
         self.symbols, self.offsets, self.brackets = &symbols[0], &offsets[0], &brackets[0]
         self.terminals, self.length = len(corpus.alphabet), corpus.lengths[np.asarray(chosen)].max()
@@ -138,7 +138,7 @@ cdef class Trial:
 
     cdef int load(self, Chart chart, const Candidate* grammar) except -1 nogil:
         cdef int size = write_code(grammar, chart.grammar.rewrite(size_of(grammar) + grammar.count))
-        chart.grammar.analyse(size, grammar.names)
+        chart.grammar.analyse(size, grammar.nonterminals)
         chart.skipped = chart.guarded = NO_LANES
         chart.track_expected, chart.may_lose = False, 0
         return chart.lay_out(self.length)
@@ -156,7 +156,7 @@ cdef class Trial:
             + self.choice_price * chart.choice_bits(width, panel.steps, NULL, &chart.accepted)
             + self.unseen_price * chart.choice_bits(width, panel.present, panel.unseen, &chart.accepted)
         )
-        for length in range(min((<Block>panel.block).length, CENSUS_LENGTH) + 1):
+        for length in range(min((<Block>panel.block).length, LONGEST_COUNTED) + 1):
             out.accepted[length] += count_lanes(chart.accepted & (<Block>panel.block).ends[length])
         out.total += out.cost[k]
         return True
@@ -236,8 +236,8 @@ cdef class Trial:
 
     cdef int count_spread(self, Chart chart, const Candidate* grammar, Verdict* verdict) except -1 nogil:
         """Bring the verdict's spread up to date. No length costs more than it would if all were members."""
-        cdef float[CENSUS_LENGTH + 1] counts
-        cdef int length, longest = min(self.length, CENSUS_LENGTH)
+        cdef float[LONGEST_COUNTED + 1] counts
+        cdef int length, longest = min(self.length, LONGEST_COUNTED)
         cdef double bits = 0, symbol_bits = log2(self.terminals)
         chart.work += count_derivations(grammar, longest, &chart.expected_buffer, counts)
         for length in range(1, longest + 1):

@@ -66,7 +66,7 @@ cdef class Automaton:
         if items(&self.starts)[goal] != NONE:
             return items(&self.starts)[goal]
         cdef const int32_t* code = self.grammar.code
-        cdef int first = self.pool.count, name, rule, dot
+        cdef int first = self.pool.count, nonterminal, rule, dot
         items(&self.prediction_of)[goal] = self.predictions.count
         for _ in range(self.grammar.nonterminals // 32 + 1):
             append(&self.predictions, 0)
@@ -74,11 +74,11 @@ cdef class Automaton:
         self.work.count = 0
         append(&self.work, goal)
         while self.work.count:
-            name = pop(&self.work)
-            if predicted[name >> 5] >> (name & 31) & 1:
+            nonterminal = pop(&self.work)
+            if predicted[nonterminal >> 5] >> (nonterminal & 31) & 1:
                 continue
-            predicted[name >> 5] |= 1U << (name & 31)
-            for rule in range(self.grammar.first_rule[name], self.grammar.first_rule[name + 1]):
+            predicted[nonterminal >> 5] |= 1U << (nonterminal & 31)
+            for rule in range(self.grammar.first_rule[nonterminal], self.grammar.first_rule[nonterminal + 1]):
                 dot = self.grammar.rules[rule]
                 while code[dot] != END and items(&self.leading)[dot]:
                     if code[dot] < 0:

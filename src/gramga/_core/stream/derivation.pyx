@@ -91,13 +91,13 @@ cdef class Parser:
             if draw % item.causes == 0:
                 item.before, item.child = before, child
 
-    cdef int predict(self, int name, int lookahead) except -1 nogil:
+    cdef int predict(self, int nonterminal, int lookahead) except -1 nogil:
         cdef int rule, dot
         reserve(&self.goal_buffer, (<size_t>self.goal_count + 1) * sizeof(Goal))
-        items(&self.goal_of)[name] = self.goal_count
+        items(&self.goal_of)[nonterminal] = self.goal_count
         self.goal_count += 1
         self.goal(self.goal_count - 1)[0] = Goal(self.position, NONE, UNKNOWN if self.goal_count > 1 else NONE)
-        for rule in range(self.grammar.first_rule[name], self.grammar.first_rule[name + 1]):
+        for rule in range(self.grammar.first_rule[nonterminal], self.grammar.first_rule[nonterminal + 1]):
             dot = self.grammar.rules[rule]
             if self.grammar.code[dot] >= 0 or self.grammar.code[dot] == lookahead:
                 self.new_item(dot, self.goal_count - 1, NONE, NONE)

@@ -16,14 +16,14 @@ from gramga.errors import InputError, InputTypeError, LimitError, choose
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus
 from gramga.examples.readers import folders, tables, texts, traces
-from gramga.examples.readers.source import PREVIEW_LINES, Columns, Row, Source
+from gramga.examples.readers.source import PREVIEW_LINES, Columns, Row, TextFile
 from gramga.examples.readers.symbols import guess_symbols
 from gramga.rules import SymbolKind, symbol_kind
 
 
 class Format(NamedTuple):
-    read: Callable[[Source], Iterator[Row]]
-    looks_like: Callable[[Source], bool] | None = None
+    read: Callable[[TextFile], Iterator[Row]]
+    looks_like: Callable[[TextFile], bool] | None = None
     exact: bool = False  # a text is given exactly: its white space is meant, and parts words only if that is clear
 
 
@@ -82,7 +82,7 @@ def open_source(path: PathLike, format: str | None, columns: Columns) -> Opened:
         if not (files := folders.sample_files(Path(path))):
             raise InputError(f"{os.fspath(path)}: the folder is empty")
         return Opened([str(file) for file, _ in files], folders.read_samples(files), True)
-    source = Source(source_name(path), read_utf8(path), columns)
+    source = TextFile(source_name(path), read_utf8(path), columns)
     if not source.preview and not (source.data and format == "lines"):
         raise InputError(f"{source.name}: the file is empty")
     if format is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gramga._support.files import read_utf8
 from gramga.errors import InputError
-from gramga.examples.readers.source import LABELS, Columns, Row, Source
+from gramga.examples.readers.source import LABELS, Columns, Row, TextFile
 
 FLARE_STRINGS, FLARE_LABELS = "main.tok", "labels.txt"
 
@@ -17,7 +17,7 @@ def is_flare(folder: Path) -> bool:
 
 def read_flare(folder: Path) -> Iterator[Row]:
     strings, labels = (
-        Source(str(folder / name), read_utf8(folder / name), Columns()) for name in (FLARE_STRINGS, FLARE_LABELS)
+        TextFile(str(folder / name), read_utf8(folder / name), Columns()) for name in (FLARE_STRINGS, FLARE_LABELS)
     )
     for number, (line, labelled) in enumerate(zip_longest(strings.lines(), labels.filled_lines()), 1):
         if line is None:

@@ -52,7 +52,7 @@ class Columns(NamedTuple):
 
 
 @dataclass
-class Source:
+class TextFile:
     name: str
     data: bytes  # UTF-8
     columns: Columns

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from gramga._support import limits
-from gramga.examples.readers.source import LABEL_NAMES, LABELS, PREVIEW_LINES, TEXT_NAMES, Row, Source, mostly
+from gramga.examples.readers.source import LABEL_NAMES, LABELS, PREVIEW_LINES, TEXT_NAMES, Row, TextFile, mostly
 
 TITLE_ROWS = 10
 INDEX_NAMES = ("", "id", "index", "count")
@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     repeats: int | None
 
 
-def rows_of(source: Source, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+def rows_of(source: TextFile, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with its first line."""
     plain = delimiter == "\t" and not SPREADSHEET_QUOTING.search(source.data)
     quoting: Any = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
@@ -43,7 +43,7 @@ def rows_of(source: Source, delimiter: str, strict: bool = True) -> Iterator[tup
             raise source.error(line, f"this row is not valid CSV: {error}") from None
 
 
-def preview(source: Source, delimiter: str) -> list[tuple[int, list[str]]]:
+def preview(source: TextFile, delimiter: str) -> list[tuple[int, list[str]]]:
     return list(islice(rows_of(source, delimiter, strict=False), PREVIEW_LINES))
 
 
@@ -55,7 +55,7 @@ def names_of(row: list[str]) -> list[str]:
     return [cell.strip().lower() for cell in row]
 
 
-def header_place(source: Source, rows: list[tuple[int, list[str]]]) -> int | None:
+def header_place(source: TextFile, rows: list[tuple[int, list[str]]]) -> int | None:
     wanted = {name.lower() for name in source.columns if name} or {*TEXT_NAMES, "label"}
     for place, (_, row) in enumerate(rows[:TITLE_ROWS]):
         if wanted.intersection(names_of(row)) and not any(is_label(cell) for cell in row if cell[:1].isdigit()):
@@ -63,7 +63,7 @@ def header_place(source: Source, rows: list[tuple[int, list[str]]]) -> int | Non
     return None
 
 
-def delimiter_of(source: Source) -> str:
+def delimiter_of(source: TextFile) -> str:
     def evidence(delimiter: str) -> tuple[int, int]:
         rows = preview(source, delimiter)
         place = header_place(source, rows)
@@ -74,7 +74,7 @@ def delimiter_of(source: Source) -> str:
     return max("\t,;" if source.suffix == ".tsv" else ",\t;", key=evidence)
 
 
-def layout_of(source: Source, rows: list[tuple[int, list[str]]]) -> Layout:
+def layout_of(source: TextFile, rows: list[tuple[int, list[str]]]) -> Layout:
     place = header_place(source, rows)
     body = [row for _, row in rows[0 if place is None else place + 1 :]]
     width = Counter(map(len, body)).most_common(1)[0][0] if place is None else len(rows[place][1])
@@ -107,7 +107,7 @@ def layout_of(source: Source, rows: list[tuple[int, list[str]]]) -> Layout:
     return Layout([is_label(cell) for cell in cells[label]].index(True), width, text, label, None)
 
 
-def read_table(source: Source) -> Iterator[Row]:
+def read_table(source: TextFile) -> Iterator[Row]:
     delimiter = delimiter_of(source)
     if not (rows := preview(source, delimiter)):
         return
@@ -133,7 +133,7 @@ def read_table(source: Source) -> Iterator[Row]:
         yield from [example] * int(row[count])
 
 
-def looks_like_table(source: Source) -> bool:
+def looks_like_table(source: TextFile) -> bool:
     if source.suffix in (".csv", ".tsv"):
         return True
     delimiter = delimiter_of(source)

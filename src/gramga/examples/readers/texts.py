@@ -5,22 +5,22 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gramga.examples.readers.source import LABEL_NAMES, TEXT_NAMES, Row, Source
+from gramga.examples.readers.source import LABEL_NAMES, TEXT_NAMES, Row, TextFile
 
 RESIDUES = re.compile(r"[A-Za-z*\-. ]+")
 
 
-def read_lines(source: Source) -> Iterator[Row]:
+def read_lines(source: TextFile) -> Iterator[Row]:
     """Every line exactly as it is, so a blank one is the empty string."""
     return ((number, None, line.rstrip("\r\n")) for number, line in enumerate(source.lines(), 1))
 
 
-def read_trimmed(source: Source) -> Iterator[Row]:
+def read_trimmed(source: TextFile) -> Iterator[Row]:
     """Without blank lines, or white space at the end of a line."""
     return ((number, None, text) for number, line in enumerate(source.lines(), 1) if (text := line.rstrip()))
 
 
-def read_unmarked_lines(source: Source) -> Iterator[Row]:
+def read_unmarked_lines(source: TextFile) -> Iterator[Row]:
     """Plain lines in a file whose format was not stated."""
     blank = 0
     for number, line in enumerate(source.lines(), 1):
@@ -40,7 +40,7 @@ def key_of(record: dict[str, Any], choice: str | None, usual: tuple[str, ...]) -
     return [key for key in record if (key == choice if choice else key.lower() in usual)]
 
 
-def read_record(source: Source, number: int, record: dict[str, Any]) -> tuple[bool | None, object]:
+def read_record(source: TextFile, number: int, record: dict[str, Any]) -> tuple[bool | None, object]:
     texts = key_of(record, source.columns.text, TEXT_NAMES)
     labels = key_of(record, source.columns.label, LABEL_NAMES)
     if len(texts) != 1:
@@ -53,7 +53,7 @@ def read_record(source: Source, number: int, record: dict[str, Any]) -> tuple[bo
     return source.label(number, record[labels[0]]) if labels else None, record[texts[0]]
 
 
-def read_json_lines(source: Source) -> Iterator[Row]:
+def read_json_lines(source: TextFile) -> Iterator[Row]:
     """Each line is a string, a list of symbols, or an object with one of those and perhaps a label."""
     labelled = None
     for number, line in source.filled_lines():
@@ -73,7 +73,7 @@ def read_json_lines(source: Source) -> Iterator[Row]:
         yield number, label, value
 
 
-def looks_like_json_lines(source: Source) -> bool:
+def looks_like_json_lines(source: TextFile) -> bool:
     if source.suffix in (".jsonl", ".ndjson"):
         return True
     try:
@@ -89,7 +89,7 @@ def looks_like_json_lines(source: Source) -> bool:
     return False
 
 
-def read_fasta(source: Source) -> Iterator[Row]:
+def read_fasta(source: TextFile) -> Iterator[Row]:
     start = 0
     parts: list[str] = []
     for number, line in source.filled_lines():
@@ -105,7 +105,7 @@ def read_fasta(source: Source) -> Iterator[Row]:
         yield start, None, tuple("".join(parts))
 
 
-def looks_like_fasta(source: Source) -> bool:
+def looks_like_fasta(source: TextFile) -> bool:
     if source.suffix in (".fa", ".fasta", ".faa", ".fna"):
         return True
     residues = [line for line in source.preview if not line.startswith(">")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from gramga.examples.readers.source import LABELS, Row, Source, mostly
+from gramga.examples.readers.source import LABELS, Row, TextFile, mostly
 
 HEADER = re.compile(r"([0-9]{1,18})\s+[0-9]{1,18}")
 LENGTH = re.compile("[0-9]{1,18}")
@@ -25,7 +25,7 @@ def is_pautomac_line(line: str) -> bool:
     return length == str(len(symbols))
 
 
-def records(source: Source, is_record: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
+def records(source: TextFile, is_record: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
     """The lines after any title and header. The header's count is checked at the end."""
     lines = source.filled_lines()
     first = list(islice(lines, TITLE_LINES + 2))
@@ -47,7 +47,7 @@ def records(source: Source, is_record: Callable[[str], bool]) -> Iterator[tuple[
         raise source.error(promised[0], f"the header promises {promised[1]} strings, but {count} follow")
 
 
-def symbols_of(source: Source, number: int, length: str, symbols: list[str]) -> tuple[str, ...]:
+def symbols_of(source: TextFile, number: int, length: str, symbols: list[str]) -> tuple[str, ...]:
     if length == str(len(symbols)):
         return tuple(symbols)
     if not LENGTH.fullmatch(length):
@@ -59,7 +59,7 @@ def symbols_of(source: Source, number: int, length: str, symbols: list[str]) -> 
     return tuple(symbols)
 
 
-def read_abbadingo(source: Source) -> Iterator[Row]:
+def read_abbadingo(source: TextFile) -> Iterator[Row]:
     for number, line in records(source, is_abbadingo_line):
         label, *rest = line.split()
         symbols = symbols_of(source, number, rest[0] if rest else "", rest[1:])
@@ -67,13 +67,13 @@ def read_abbadingo(source: Source) -> Iterator[Row]:
             yield number, label == "1" or source.label(number, label), symbols
 
 
-def read_pautomac(source: Source) -> Iterator[Row]:
+def read_pautomac(source: TextFile) -> Iterator[Row]:
     for number, line in records(source, is_pautomac_line):
         length, *symbols = line.split()
         yield number, None, symbols_of(source, number, length, symbols)
 
 
-def read_stamina(source: Source) -> Iterator[Row]:
+def read_stamina(source: TextFile) -> Iterator[Row]:
     for number, line in source.filled_lines():
         sign, *symbols = line.split()
         if sign in ("+", "-"):
@@ -82,26 +82,26 @@ def read_stamina(source: Source) -> Iterator[Row]:
             raise source.error(number, f"expected +, - or ?, found {sign!r:.40}")
 
 
-def body_of(source: Source) -> list[str]:
+def body_of(source: TextFile) -> list[str]:
     """The preview without what may be a header."""
     lines = source.preview
     headers = [place for place, line in enumerate(lines[: TITLE_LINES + 1]) if HEADER.fullmatch(line)]
     return (lines[headers[0] + 1 :] if headers else lines) or lines
 
 
-def looks_like_abbadingo(source: Source) -> bool:
+def looks_like_abbadingo(source: TextFile) -> bool:
     lines = body_of(source)
     if all(map(is_pautomac_line, lines)):
         return all(line.split()[1:] == ["0"] for line in lines)  # "1 0" is a record in both
     return mostly([is_abbadingo_line(line) for line in lines])
 
 
-def looks_like_pautomac(source: Source) -> bool:
+def looks_like_pautomac(source: TextFile) -> bool:
     lines = body_of(source)
     return mostly([is_pautomac_line(line) for line in lines]) and any(len(line) > 1 for line in lines)
 
 
-def looks_like_stamina(source: Source) -> bool:
+def looks_like_stamina(source: TextFile) -> bool:
     rows = [line.split() for line in source.preview]
     if not mostly([row[0] in ("+", "-", "?") for row in rows]):
         return False

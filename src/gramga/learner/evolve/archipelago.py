@@ -11,9 +11,9 @@ from numpy.random import Generator
 from gramga._core.grammar.dotted import END_OF_RULE
 from gramga._core.learner.candidate import LONGEST_BODY
 from gramga._support.seeds import stream_seed
-from gramga.learner.evolve.island import CHAIN_WORK, TEMPERATURES, Island, Report, Style, evolve, settle
+from gramga.learner.evolve.island import CHAIN_WORK, TEMPERATURES, Island, Report, Style, evolve, start_run
 from gramga.learner.evolve.polishing import polish, start_polishing
-from gramga.learner.objective import Ruling, Tolerance, misjudged, rule_on, shortness_cost
+from gramga.learner.objective import Score, Tolerance, misjudged, score_of, shortness_cost
 from gramga.learner.problem import Problem
 
 Mapper = Callable[..., Iterable[Report]]
@@ -72,7 +72,7 @@ class Archipelago:
     problem: Problem
     tolerance: Tolerance
     start: bytes | None  # what fresh runs begin with
-    champion: Ruling
+    champion: Score
     islands: list[Island]
     work: int = 0
     improved: int = 0  # the work at which the champion last got notably better
@@ -83,13 +83,13 @@ class Archipelago:
     ) -> Self:
         """`leader` is the best grammar of an earlier problem."""
         first = leader or start or memorised(problem, rng)
-        self = cls(problem, tolerance, start, rule_on(first, misjudged(first, problem), problem, tolerance), [])
+        self = cls(problem, tolerance, start, score_of(first, misjudged(first, problem), problem, tolerance), [])
         self.islands = [self.new_run(leader is not None and k < ISLANDS - 1, rng) for k in range(ISLANDS)]
         return self
 
     def new_run(self, refine: bool, rng: Generator) -> Island:
         grammars = [self.champion.code if refine else self.start or memorised(self.problem, rng) for _ in TEMPERATURES]
-        return settle(self.problem, draw_style(self.problem, self.tolerance, rng), grammars, rng)
+        return start_run(self.problem, draw_style(self.problem, self.tolerance, rng), grammars, rng)
 
     def round(self, mapper: Mapper, rng: Generator) -> int:
         """Return the number of grammars parsed. Nothing changes until every island has reported."""
@@ -99,9 +99,9 @@ class Archipelago:
         shared = ([value] * ISLANDS for value in (donors, epochs, self.champion.errors))
         reports = list(mapper(job, self.islands, *shared, [stream_seed(rng) for _ in self.islands]))
         self.work += ISLANDS * epochs * len(TEMPERATURES) * CHAIN_WORK
-        best = min([self.champion, *(report.ruling for report in reports if report.ruling)])
-        reworded = (best.errors, best.looseness) == (self.champion.errors, self.champion.looseness)
-        if self.champion.score - best.score > (NOTABLE_REWORDING * best.score if reworded else NOTABLE):
+        best = min([self.champion, *(report.score for report in reports if report.score)])
+        reworded = (best.errors, best.overgeneration) == (self.champion.errors, self.champion.overgeneration)
+        if self.champion.total - best.total > (NOTABLE_REWORDING * best.total if reworded else NOTABLE):
             self.improved = self.work
         self.champion = best
         self.islands = [self.renewed(place, report.island, rng) for place, report in enumerate(reports)]
@@ -125,12 +125,12 @@ class Archipelago:
             return start_polishing(self.problem, champion.code, rng)
         return self.new_run(refines and rng.random() < (0.5 if stuck and champion.errors else 0.8), rng)
 
-    def is_settled(self, patience: float = 1) -> bool:
+    def has_converged(self, patience: float = 1) -> bool:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion = self.champion
         waits: float = 0.25 + 1.8 * (champion.size / USUAL_SIZE) ** 3.3 + 6 * champion.too_short
         if champion.errors:
             waits += 80 * (1 + 20 * champion.errors / self.problem.labelled)
         elif not len(self.problem.non_members):
-            waits += 8 + 150 * min(champion.looseness, 0.3)
+            waits += 8 + 150 * min(champion.overgeneration, 0.3)
         return self.work - self.improved > patience * (waits * STALL + 1.5 * self.improved)

@@ -10,9 +10,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from gramga._core.learner.chain import Chain
-from gramga._core.learner.working_set import COUNTED_LENGTH, Trial, shared_prefixes
+from gramga._core.learner.working_set import COUNTED_LENGTH, WorkingSet, shared_prefixes
 from gramga._support.seeds import stream_seed
-from gramga.learner.objective import Ruling, Tolerance, misjudged, rule_on
+from gramga.learner.objective import Score, Tolerance, misjudged, score_of
 from gramga.learner.problem import Indices, Problem, short_and_spread
 
 TEMPERATURES = (0.5, 1.3)
@@ -25,7 +25,7 @@ SWAPPED = 8  # misjudged examples of each label that may join at a time
 FORGETTING = 0.95
 FOCUS = 24  # misjudged examples that can gain full weight at once; more must share it
 DEAREST_LITERAL = 0.6  # for a symbol of a rejected member: below 1, or learning it by heart would pay
-HOPELESS = 0.12  # the referee skips a grammar with this share of errors more than twice the champion's
+HOPELESS = 0.12  # the objective skips a grammar with this share of errors more than twice the champion's
 
 
 class Workspace(threading.local):
@@ -70,11 +70,11 @@ class Island:
 
 class Report(NamedTuple):
     island: Island
-    ruling: Ruling | None  # the best in this round
+    score: Score | None  # the best in this round
     evaluations: int
 
 
-def settle(problem: Problem, style: Style, grammars: list[bytes], rng: Generator) -> Island:
+def start_run(problem: Problem, style: Style, grammars: list[bytes], rng: Generator) -> Island:
     """A new run."""
 
     def usual(indices: Indices, count: int) -> Indices:
@@ -88,14 +88,14 @@ def settle(problem: Problem, style: Style, grammars: list[bytes], rng: Generator
     return Island(style, grammars, chosen, np.ones(len(problem.corpus)), grammars[0], problem.labelled)
 
 
-class Course:
+class PricedSet:
     """A working set, compiled."""
 
     def __init__(self, problem: Problem, island: Island) -> None:
         self.style, self.chosen = island.style, island.chosen
         style, members = self.style, self.chosen[self.chosen < len(problem.members)]
         shared = shared_prefixes(problem.corpus, members) if style.shares_prefixes else np.zeros_like(members)
-        self.trial = Trial(
+        self.working_set = WorkingSet(
             problem.corpus, self.chosen, len(members), shared, problem.contexts, problem.unseen, problem.brackets
         )
         lengths, terminals = problem.lengths[members], len(problem.corpus.alphabet)
@@ -106,10 +106,10 @@ class Course:
         kinds = np.searchsorted([len(problem.members), problem.labelled], self.chosen, "right")
         self.penalties = np.array([style.miss, style.false_accept, style.mutant])[kinds]
 
-    def weighted(self, weights: NDArray[np.float64] | None) -> Trial:
+    def weighted(self, weights: NDArray[np.float64] | None) -> WorkingSet:
         penalties = self.penalties if weights is None else self.penalties * weights[self.chosen]
-        self.trial.set_prices(self.literal + penalties, self.style)
-        return self.trial
+        self.working_set.set_prices(self.literal + penalties, self.style)
+        return self.working_set
 
 
 def renewed(problem: Problem, island: Island, wrong: NDArray[np.bool_], rng: Generator) -> Indices:
@@ -134,12 +134,12 @@ def evolve(
     """One round of an island: a function of its arguments alone. `errors` are the champion's."""
     chain, rng = workspace.chain, np.random.default_rng(seed)
     island = replace(island)
-    course, evaluations = Course(problem, island), 0
+    priced, evaluations = PricedSet(problem, island), 0
     best, wrong, entries = b"", np.empty(0, np.bool_), {}
     for epoch in range(epochs):
-        trial, pool = course.weighted(island.weights), island.grammars + ([] if island.style.isolated else donors)
+        weighted, pool = priced.weighted(island.weights), island.grammars + ([] if island.style.isolated else donors)
         walks = [
-            chain.advance(trial, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng))
+            chain.advance(weighted, grammar, pool[rng.integers(len(pool))], RATES, heat, CHAIN_WORK, stream_seed(rng))
             for grammar, heat in zip(island.grammars, TEMPERATURES, strict=True)
         ]
         island.age += len(walks) * CHAIN_WORK
@@ -152,8 +152,8 @@ def evolve(
         if best != (best := min(walks, key=lambda walk: walk[3])[2]):
             wrong = misjudged(best, problem)
             count = int(np.count_nonzero(wrong[: problem.labelled]))
-            trial = course.weighted(None)
-            gain = chain.price(trial, island.leader) - chain.price(trial, best)
+            working_set = priced.weighted(None)
+            gain = chain.price(working_set, island.leader) - chain.price(working_set, best)
             if gain > 0.01 or count < island.leader_errors:
                 island.improved = island.age if gain > 0.01 else island.improved
                 island.leader, island.leader_errors = best, min(count, island.leader_errors)
@@ -168,13 +168,13 @@ def evolve(
             chosen = renewed(problem, island, wrong, rng)
             if not np.array_equal(chosen, island.chosen):
                 island.chosen = chosen
-                course = Course(problem, island)
+                priced = PricedSet(problem, island)
 
-    # The referee is slow, so it sees only the last grammar and the one with the fewest errors.
+    # The objective is slow, so it sees only the last grammar and the one with the fewest errors.
     finalists = {code: marks for count, (code, marks) in entries.items() if count == min(entries) or code == best}
-    rulings = [
-        rule_on(code, marks, problem, tolerance)
+    scores = [
+        score_of(code, marks, problem, tolerance)
         for code, marks in finalists.items()
         if np.count_nonzero(marks[: problem.labelled]) <= 2 * errors + problem.labelled * HOPELESS
     ]
-    return Report(island, min(rulings, default=None), evaluations)
+    return Report(island, min(scores, default=None), evaluations)

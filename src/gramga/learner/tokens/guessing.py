@@ -84,17 +84,17 @@ def with_free_runs(lexicon: Lexicon, members: Sequence[Symbols]) -> Lexicon:
     return replace(lexicon, repeated=frozenset(letters.intersection(free) - lexicon.keywords))
 
 
-def class_of(group: str, sites: Sequence[tuple[Hashable, str]], rng: Generator) -> list[str]:
-    """The members of a class, or none. A site is a character of the group, after its context."""
-    characters = [character for _, character in sites]
+def class_of(group: str, occurrences: Sequence[tuple[Hashable, str]], rng: Generator) -> list[str]:
+    """The members of a class, or none. A occurrence is a character of the group, after its context."""
+    characters = [character for _, character in occurrences]
     seen = sorted(set(characters))
     if len(seen) < SMALLEST_CLASS:
         return []
     # Shuffling shows how much the contexts would seem to tell by chance.
-    shuffled = zip((context for context, _ in sites), rng.permutation(characters).tolist(), strict=True)
-    if entropy(shuffled) - entropy(sites) > ROLE_SHARE * entropy(characters):
+    shuffled = zip((context for context, _ in occurrences), rng.permutation(characters).tolist(), strict=True)
+    if entropy(shuffled) - entropy(occurrences) > ROLE_SHARE * entropy(characters):
         return []
-    expected = len(group) * (1 - (1 - 1 / len(group)) ** len(sites))
+    expected = len(group) * (1 - (1 - 1 / len(group)) ** len(occurrences))
     return list(group) if 1.4 * len(seen) >= expected else seen
 
 
@@ -105,15 +105,15 @@ def guess_lexicon(members: Sequence[Symbols], rng: Generator) -> Lexicon | None:
         return None
     keywords = keywords_of(members)
     draft = Lexicon.of((), keywords)
-    sites: dict[str, list[tuple[Hashable, str]]] = defaultdict(list)
+    occurrences: dict[str, list[tuple[Hashable, str]]] = defaultdict(list)
     for member in members:
         parts = ["".join(part) if len(part) == 1 else f"{part}" for part in draft.parts(member)]
         kinds = ["", *(GROUP_OF.get(part, part) for part in parts), ""]
         for place, part in enumerate(parts):
             if part in GROUP_OF:
-                sites[GROUP_OF[part]].append(((kinds[place], kinds[place + 2]), part))
-    classes = [found for group in sites if (found := class_of(group, sites[group], rng))]
-    only_keywords = all(group == string.digits for group in sites) and max(map(len, keywords), default=0) > 2
+                occurrences[GROUP_OF[part]].append(((kinds[place], kinds[place + 2]), part))
+    classes = [found for group in occurrences if (found := class_of(group, occurrences[group], rng))]
+    only_keywords = all(group == string.digits for group in occurrences) and max(map(len, keywords), default=0) > 2
     if not classes and not only_keywords:
         return None
     # Numbers often have no leading zero.

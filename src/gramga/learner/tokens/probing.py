@@ -10,13 +10,13 @@ from gramga.learner.tokens.lexicon import Lexicon, pieces, runs
 from gramga.rules import Symbols
 from gramga.teachers import Ask
 
-PROBED_RUNS, PROBES, PROBED_SITES, PROBED_CONTEXTS = 400, 3, 20, 30
+PROBED_RUNS, PROBES, PROBED_GAPS, PROBED_CONTEXTS = 400, 3, 20, 30
 
 
 def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexicon:
     """A character is open if others of its group may stand for it. A run with none open is a keyword."""
     keywords: set[Symbols] = set()
-    sites: dict[tuple[Hashable, ...], tuple[Symbols, Symbols]] = {}
+    gaps: dict[tuple[Hashable, ...], tuple[Symbols, Symbols]] = {}
     tried: set[Hashable] = set()
 
     def is_open(member: Symbols, at: int) -> bool:
@@ -42,19 +42,19 @@ def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexic
             for at in opened:
                 first, last = at == end - len(run), at == end - 1
                 kind = GROUP_OF[member[at]], first, last, around[0] if first else ()
-                sites.setdefault(kind, (member[:at], member[at + 1 :]))
+                gaps.setdefault(kind, (member[:at], member[at + 1 :]))
 
-    # The first site of each coarse kind comes before the second of any.
+    # The first gap of each coarse kind comes before the second of any.
     ranks: Counter[Hashable] = Counter()
     order = []
-    for key, site in sites.items():
-        order.append((ranks[key[:3]], site))
+    for key, gap in gaps.items():
+        order.append((ranks[key[:3]], gap))
         ranks[key[:3]] += 1
-    chosen = [site for _, site in sorted(order)[:PROBED_SITES]]
+    chosen = [gap for _, gap in sorted(order)[:PROBED_GAPS]]
     classes = defaultdict(list)
     for character in GROUP_OF:
         classes[tuple(ask((*before, character, *after)) for before, after in chosen)].append(character)
-    if not sites and len({symbol for keyword in keywords for symbol in keyword}) <= SMALLEST_CLASS:
+    if not gaps and len({symbol for keyword in keywords for symbol in keyword}) <= SMALLEST_CLASS:
         return Lexicon()  # runs of so few letters are more likely the language itself than its keywords
     return Lexicon.of((found for fits, found in classes.items() if any(fits)), keywords)
 
@@ -74,8 +74,8 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
                 found[around] = (tuple(s for p in parts[:at] for s in p), tuple(s for p in parts[at + 1 :] for s in p))
 
     def fits(token: int, other: int) -> bool:
-        sites = contexts[other].values()
-        return all(ask((*before, *lexicon.spell((str(token),), rng), *after)) for before, after in sites)
+        gaps = contexts[other].values()
+        return all(ask((*before, *lexicon.spell((str(token),), rng), *after)) for before, after in gaps)
 
     groups: list[list[int]] = []
     for token, spellings in enumerate(lexicon.spellings):
