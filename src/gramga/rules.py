@@ -11,7 +11,7 @@ from gramga.errors import choose
 
 NAME = re.compile(r"[^\W\d](?:\w|-(?!>))*")
 
-SymbolKind = Literal["characters", "words"]
+SymbolKind = Literal["characters", "words", "bytes"]  # a byte is held as the character of that number
 
 
 class Nonterminal(NamedTuple):
@@ -34,13 +34,14 @@ def symbol_kind(symbols: object, alphabet: Iterable[str] = ()) -> SymbolKind:
     """The checked setting, or if it is None, what the alphabet implies."""
     if symbols is None:
         return "words" if any(len(symbol) > 1 for symbol in alphabet) else "characters"
-    kinds: dict[str, SymbolKind] = {"characters": "characters", "words": "words"}
+    kinds: dict[str, SymbolKind] = {"characters": "characters", "words": "words", "bytes": "bytes"}
     return choose("kind of symbols", symbols, kinds)
 
 
-def join(string: Iterable[str], symbols: SymbolKind) -> str:
-    """A sequence of symbols as text."""
-    return (" " if symbols == "words" else "").join(string)
+def join(string: Iterable[str], symbols: SymbolKind) -> Any:
+    """A sequence of symbols as users hold it: a `str`, or `bytes`."""
+    text = (" " if symbols == "words" else "").join(string)
+    return text.encode("latin-1") if symbols == "bytes" else text
 
 
 def encode(rules: Sequence[Rule]) -> tuple[bytes, tuple[Nonterminal, ...], tuple[str, ...]]:
