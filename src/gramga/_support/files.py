@@ -17,21 +17,28 @@ def source_name(path: PathLike) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def read_utf8(path: PathLike) -> bytes:
-    """The bytes of a UTF-8 file, or of standard input for "-", without a byte-order mark."""
+def read_bytes(path: PathLike) -> bytes:
+    """A file, or standard input for "-"."""
     name = source_name(path)
     try:
         if path != "-":
             limits.check_limit(f"{name}: the size in bytes", os.path.getsize(path), limits.FILE_BYTES)
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
-        limits.check_limit(f"{name}: the size in bytes", len(data), limits.FILE_BYTES)
-        data.decode()
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from None
+    limits.check_limit(f"{name}: the size in bytes", len(data), limits.FILE_BYTES)
+    return data
+
+
+def read_utf8(path: PathLike) -> bytes:
+    """The bytes of a UTF-8 file, without a byte-order mark."""
+    data = read_bytes(path)
+    try:
+        data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+        raise InputError(f"{source_name(path)}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
     return data.removeprefix(codecs.BOM_UTF8)
 
 

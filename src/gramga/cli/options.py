@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import get_args
 
 from gramga._support.files import read_utf8, source_name, write_atomically
 from gramga.errors import InputError
@@ -49,7 +50,7 @@ def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
     group = parser.add_argument_group("reading examples")
     group.add_argument("--negative", metavar="FILE", help="a second source, of non-members")
     group.add_argument("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
-    group.add_argument("--symbols", choices=("characters", "words"))
+    group.add_argument("--symbols", choices=get_args(SymbolKind))
     group.add_argument("--text-column", metavar="NAME")
     group.add_argument("--label-column", metavar="NAME")
 
@@ -93,9 +94,10 @@ def emit(text: str, output: str | None = None) -> None:
 
 
 def emit_json(value: object, output: str | None = None) -> None:
+    """Bytes are written as the characters of their numbers."""
     import json
 
-    emit(json.dumps(value) + "\n", output)
+    emit(json.dumps(value, default=lambda data: str(data, "latin-1")) + "\n", output)
 
 
 def note(message: str) -> None:
@@ -106,7 +108,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def shown(text: str) -> str:
+def shown(text: str | bytes) -> str:
     return repr(text) if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]!r}..."
 
 
@@ -116,7 +118,8 @@ def with_caret(string: tuple[str, ...], position: int, symbols: SymbolKind) -> s
 
     gap = " " if symbols == "words" else ""
     first = max(position - SHOWN_LENGTH // 2, 0)
-    parts = [repr(s)[1:-1] if not s.isprintable() else s for s in string[first : first + SHOWN_LENGTH]]
+    escape = ascii if symbols == "bytes" else repr
+    parts = [s if s.isascii() and s.isprintable() else escape(s)[1:-1] for s in string[first : first + SHOWN_LENGTH]]
     before = "..." * (first > 0) + "".join(part + gap for part in parts[: position - first])
     after = gap.join(parts[position - first :]) + "..." * (len(string) > first + SHOWN_LENGTH)
     return f"  {before}{after}".rstrip() + f"\n  {' ' * cell_len(before)}^"

@@ -2,37 +2,52 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga.examples.corpus import Corpus, String, listed
+from gramga.errors import InputError, InputTypeError
+from gramga.examples.corpus import Bytes, Corpus, Sample, listed
 from gramga.rules import SymbolKind, join, symbol_kind
+
+
+def implied_kind(strings: list[Sample]) -> SymbolKind | None:
+    """Bytes objects imply their kind of symbols."""
+    types = set(map(type, strings))
+    if not any(issubclass(kind, Bytes) for kind in types):
+        return None
+    if any(issubclass(kind, str) for kind in types):
+        raise InputTypeError('some examples are str and some bytes; decode those, or set symbols="bytes"')
+    return "bytes"
 
 
 class Examples:
     """Members and non-members of a language, in order and with repeats.
 
-    A `str` is split into characters unless `symbols="words"`. Any other sequence of `str` is its symbols.
+    A `str` is split into characters unless `symbols` is "words", or "bytes" for its UTF-8. Bytes objects are
+    bytes. Any other sequence of `str` is its symbols.
     """
 
     corpus: Corpus  # every string, in the order given
     labels: NDArray[np.bool_]  # [string] True for a member
     symbols: SymbolKind
-    as_text: bool  # the strings came as `str`, so a teacher is asked in that form
+    as_text: bool  # the strings came as `str` or bytes, so a teacher is asked in that form
     source: str = ""  # the file that they came from
     locate: Callable[[int], str] | None  # names the file and line of a string
 
     def __init__(
-        self, positive: Iterable[String], negative: Iterable[String] = (), *, symbols: SymbolKind | None = None
+        self, positive: Iterable[Sample], negative: Iterable[Sample] = (), *, symbols: SymbolKind | None = None
     ) -> None:
         members = listed(positive, "the positive examples")
         strings = members + listed(negative, "the negative examples")
+        symbols = implied_kind(strings) if symbols is None else symbols
         self.corpus = Corpus.pack(strings, symbol_kind(symbols))
+        if symbols == "bytes" and (wide := [s for s in self.alphabet if len(s) > 1 or s > "\xff"]):
+            raise InputError(f"the symbol {wide[0]!r:.60} is not one byte")
         self.labels = np.arange(len(strings)) < len(members)
         self.symbols = symbol_kind(symbols, self.corpus.alphabet)
-        self.as_text = all(isinstance(string, str) for string in strings)
+        self.as_text = all(issubclass(kind, str | Bytes) for kind in set(map(type, strings)))
         self.locate = None
 
     @classmethod
@@ -56,8 +71,8 @@ class Examples:
     def alphabet(self) -> tuple[str, ...]:
         return self.corpus.alphabet
 
-    def text(self, index: int) -> str:
-        """One string as text."""
+    def text(self, index: int) -> Any:
+        """One string as a `str`, or as `bytes`."""
         return join(self.corpus[index], self.symbols)
 
     def where(self, index: int) -> str:

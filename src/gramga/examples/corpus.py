@@ -12,8 +12,10 @@ from gramga.errors import InputTypeError
 from gramga.rules import SymbolKind
 
 T = TypeVar("T")
+Bytes = bytes | bytearray | memoryview
 String = Sequence[str]
-Input = String | NDArray[np.integer]  # numbers are indices into a grammar's `terminals`
+Sample = String | Bytes
+Input = Sample | NDArray[np.integer]  # numbers are indices into a grammar's `terminals`
 
 
 def is_numbers(string: object, dimensions: int = 1) -> bool:
@@ -22,7 +24,7 @@ def is_numbers(string: object, dimensions: int = 1) -> bool:
 
 def listed(strings: Iterable[T], what: str) -> list[T]:
     """A collection of strings as a list. A bare `str` is refused: it would read as one-letter strings."""
-    if isinstance(strings, str | bytes) or not isinstance(strings, Iterable):
+    if isinstance(strings, str | Bytes) or not isinstance(strings, Iterable):
         raise InputTypeError(f"{what} must be a collection of strings, not {strings!r:.60}; put it in a list")
     if hasattr(strings, "columns"):  # iterating a data frame would give its column names
         raise InputTypeError(f"{what} must be one column, not a whole table")
@@ -38,9 +40,9 @@ class Corpus:
     offsets: NDArray[np.int64]
 
     @classmethod
-    def pack(cls, strings: Iterable[String], symbols: SymbolKind) -> Self:
-        """`symbols` says how a `str` is split. Any other sequence is its symbols as given."""
-        packer = packing.Packer(symbols == "words")
+    def pack(cls, strings: Iterable[Sample], symbols: SymbolKind) -> Self:
+        """`symbols` says how a `str` is split, and only "bytes" takes bytes. Other sequences are their symbols."""
+        packer = packing.Packer(symbols)
         packer.extend(strings)
         return cls(*packer.finish())
 

@@ -103,7 +103,7 @@ class Problem:
         parents = [members[index] for index in rng.integers(len(members), size=2 * MUTANTS).tolist()]
         known = {*members, *non_members}
         soft = [string for string in dict.fromkeys(mutants(parents, alphabet, rng)) if string not in known]
-        packer = Packer(False)
+        packer = Packer("characters")
         packer.add(alphabet)  # this fixes the numbers of the symbols
         packer.finish()
         packer.extend([members[index] for index in order])

@@ -19,16 +19,16 @@ from gramga.errors import InputTypeError
 
 @cython.final
 cdef class Packer:
-    """Collects strings. A `str` is split at white space if `words`, else into characters."""
+    """Collects strings. A `str` is split into its characters, its words or the bytes of its UTF-8."""
 
-    cdef bint words
+    cdef bint words, binary
     cdef dict numbers
     cdef array.array codes, offsets
     cdef Buffer by_character  # [code point] one more than its number, or 0
     cdef Py_ssize_t longest, most_symbols, most_strings
 
-    def __cinit__(self, bint words):
-        self.words, self.numbers = words, {}
+    def __cinit__(self, str symbols):
+        self.words, self.binary, self.numbers = symbols == "words", symbols == "bytes", {}
         self.codes, self.offsets = array.array("i"), array.array("q", [0])
         self.longest, self.most_symbols = limits.STRING_LENGTH, limits.CORPUS_SYMBOLS
         self.most_strings = limits.EXAMPLES
@@ -47,13 +47,26 @@ cdef class Packer:
     cdef refusal(self, str cause):
         return InputTypeError(f"string {len(self.offsets) - 1}: {cause}")
 
-    cpdef add(self, string):
+    cdef split(self, string):
+        """Its symbols, as a sequence. A byte is the character of that number."""
         if isinstance(string, str):
-            string = string.split() if self.words else str(string)
-        elif type(string) is not tuple:
-            if not hasattr(string, "__iter__") or isinstance(string, (bytes, set, frozenset, dict)):
-                raise self.refusal(f"expected a str or a sequence of str, not {string!r:.60}")
-            string = tuple(string)
+            if not self.binary:
+                return string.split() if self.words else str(string)
+            try:
+                string = string.encode("utf-8", "surrogateescape")  # as Python holds stray bytes in text
+            except UnicodeEncodeError:
+                raise self.refusal(f"{string!r:.60} has no UTF-8 form") from None
+        if isinstance(string, (bytes, bytearray, memoryview)):
+            if not self.binary:
+                raise self.refusal(f'{string!r:.60} is bytes, but the symbols are not; decode it, or use "bytes"')
+            return bytes(string).decode("latin-1")
+        if not hasattr(string, "__iter__") or isinstance(string, (set, frozenset, dict)):
+            raise self.refusal(f"expected a str or a sequence of str, not {string!r:.60}")
+        return tuple(string)
+
+    cpdef add(self, string):
+        if type(string) is not tuple:
+            string = self.split(string)
         cdef Py_ssize_t at = len(self.codes), count = len(self.offsets), length = len(string)
         cdef Py_UCS4 character
         cdef int32_t* known

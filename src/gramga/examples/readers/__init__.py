@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramga._core.support.packing import Packer
-from gramga._support.files import PathLike, read_utf8, source_name
+from gramga._support.files import PathLike, read_bytes, read_utf8, source_name
 from gramga.errors import InputError, InputTypeError, LimitError, choose
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus
@@ -73,7 +73,7 @@ def with_hint(rows: Iterator[Row], format: str) -> Iterator[Row]:
         raise InputError(f"{error} (read as {format}; --format sets another)") from None
 
 
-def open_source(path: PathLike, format: str | None, columns: Columns) -> Opened:
+def open_source(path: PathLike, format: str | None, columns: Columns, binary: bool) -> Opened:
     if not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"expected the path of a file or folder, not {type(path).__name__}")
     if path != "-" and os.path.isdir(path):
@@ -81,20 +81,20 @@ def open_source(path: PathLike, format: str | None, columns: Columns) -> Opened:
             return Opened(str(Path(path, folders.FLARE_STRINGS)), folders.read_flare(Path(path)), True)
         if not (files := folders.sample_files(Path(path))):
             raise InputError(f"{os.fspath(path)}: the folder is empty")
-        return Opened([str(file) for file, _ in files], folders.read_samples(files), True)
-    source = TextFile(source_name(path), read_utf8(path), columns)
+        return Opened([str(file) for file, _ in files], folders.read_samples(files, binary), True)
+    source = TextFile(source_name(path), read_bytes(path) if binary else read_utf8(path), columns, binary)
     if not source.preview and not (source.data and format == "lines"):
         raise InputError(f"{source.name}: the file is empty")
     if format is not None:
         chosen = choose("format", format, FORMATS)
         return Opened(source.name, chosen.read(source), chosen.exact)
-    if b"\0" in source.data:
+    if not binary and b"\0" in source.data:
         line = source.data.count(b"\n", 0, source.data.index(b"\0")) + 1
         raise source.error(line, "a NUL byte suggests that this is not UTF-8 text; save it so, or set --format")
     for name, (read, looks_like, exact) in FORMATS.items():
         if looks_like and looks_like(source):
             return Opened(source.name, with_hint(read(source), name), exact)
-    return Opened(source.name, texts.read_unmarked_lines(source), False)
+    return Opened(source.name, texts.read_unmarked_lines(source), binary)
 
 
 def preview_of(rows: Iterator[Row]) -> list[Row]:
@@ -123,7 +123,7 @@ def read_examples(
     they are clear; where they are not, the error names the setting to give.
     """
     columns = Columns(text_column, label_column)
-    sources = [open_source(each, format, columns) for each in (path, negative) if each is not None]
+    sources = [open_source(each, format, columns, symbols == "bytes") for each in (path, negative) if each is not None]
     places = Places([source.name for source in sources], bytearray(), array("i"))
     previews = [preview_of(source.rows) for source in sources]
     sampled = {text: (k, line) for k, rows in enumerate(previews) for line, _, text in rows if isinstance(text, str)}
@@ -137,7 +137,7 @@ def read_examples(
     if split is None and not all(source.exact for source in sources):
         raise unclear(*spaced[0])
 
-    packer, labels = Packer(split == "words"), bytearray()
+    packer, labels = Packer(split or "characters"), bytearray()
     for k, (source, preview) in enumerate(zip(sources, previews, strict=True)):
         unspaced = not source.exact and not spaced  # then a space at either end is an accident
         for line, label, string in chain(preview, source.rows):
@@ -147,12 +147,14 @@ def read_examples(
                 string = string.strip()
                 if not symbols and " " in string:
                     raise unclear(k, line)
+            if split == "bytes" and isinstance(string, tuple):
+                raise InputError(f"{places.describe(k, line)}: this format lists symbols, so it cannot hold bytes")
             packer.add(string)
             labels.append(not k if label is None else label)
             places.sources.append(k)
             places.lines.append(line)
     corpus = Corpus(*packer.finish())
-    kind = "words" if split == "words" else symbol_kind(None, corpus.alphabet)
+    kind = split if split in ("words", "bytes") else symbol_kind(None, corpus.alphabet)
     examples = Examples.from_corpus(corpus, np.frombuffer(labels, np.bool_), kind, places)
     examples.source = source_name(path)
     return examples

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from gramga._support.files import read_utf8
+from gramga._support.files import read_bytes, read_utf8
 from gramga.errors import InputError
 from gramga.examples.readers.source import LABELS, Columns, Row, TextFile
 
@@ -47,7 +47,10 @@ def sample_files(folder: Path) -> list[tuple[Path, bool | None]]:
     return files
 
 
-def read_samples(files: list[tuple[Path, bool | None]]) -> Iterator[Row]:
+def read_samples(files: list[tuple[Path, bool | None]], binary: bool) -> Iterator[Row]:
     """The line end that an editor adds to a file is not part of its sample."""
     for number, (path, label) in enumerate(files):
-        yield number, label, read_utf8(path).decode().replace("\r\n", "\n").removesuffix("\n")
+        if binary:
+            yield number, label, read_bytes(path)
+        else:
+            yield number, label, read_utf8(path).decode().replace("\r\n", "\n").removesuffix("\n")

@@ -13,7 +13,7 @@ from gramga.errors import InputError
 PREVIEW_LINES = 1000
 
 # A line (or for a folder, a file), the label if the format has one, and the text or the symbols.
-Row = tuple[int, bool | None, str | tuple[str, ...]]
+Row = tuple[int, bool | None, str | bytes | tuple[str, ...]]
 
 LABELS = {
     **dict.fromkeys(
@@ -54,8 +54,9 @@ class Columns(NamedTuple):
 @dataclass
 class TextFile:
     name: str
-    data: bytes  # UTF-8
+    data: bytes  # UTF-8, unless `binary`
     columns: Columns
+    binary: bool = False  # the symbols are bytes; those that are not UTF-8 pass through text as surrogates
 
     @property
     def suffix(self) -> str:
@@ -63,7 +64,7 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         """With their line ends."""
-        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="")
+        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", "surrogateescape", newline="")
 
     def filled_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, stripped, with their numbers."""

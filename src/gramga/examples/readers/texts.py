@@ -11,7 +11,9 @@ RESIDUES = re.compile(r"[A-Za-z*\-. ]+")
 
 
 def read_lines(source: TextFile) -> Iterator[Row]:
-    """Every line exactly as it is, so a blank one is the empty string."""
+    """Every line exactly as it is, so a blank one is the empty string. Only LF ends a line of bytes."""
+    if source.binary:
+        return ((number, None, line) for number, line in enumerate(source.data.removesuffix(b"\n").split(b"\n"), 1))
     return ((number, None, line.rstrip("\r\n")) for number, line in enumerate(source.lines(), 1))
 
 
@@ -23,8 +25,9 @@ def read_trimmed(source: TextFile) -> Iterator[Row]:
 def read_unmarked_lines(source: TextFile) -> Iterator[Row]:
     """Plain lines in a file whose format was not stated."""
     blank = 0
-    for number, line in enumerate(source.lines(), 1):
-        if line.isspace():
+    for row in read_lines(source):
+        number, _, line = row
+        if not line or (isinstance(line, str) and line.isspace()):
             blank = blank or number
         elif blank:
             raise source.error(
@@ -33,7 +36,7 @@ def read_unmarked_lines(source: TextFile) -> Iterator[Row]:
                 "set --format lines to keep it, or --format trimmed to skip it",
             )
         else:
-            yield number, None, line.rstrip("\r\n")
+            yield row
 
 
 def key_of(record: dict[str, Any], choice: str | None, usual: tuple[str, ...]) -> list[str]:
@@ -53,6 +56,13 @@ def read_record(source: TextFile, number: int, record: dict[str, Any]) -> tuple[
     return source.label(number, record[labels[0]]) if labels else None, record[texts[0]]
 
 
+def as_bytes(source: TextFile, number: int, string: str | tuple[str, ...]) -> bytes:
+    """JSON holds a byte as the character of that number."""
+    if wide := [symbol for symbol in set(string) if len(symbol) > 1 or symbol > "\xff"]:
+        raise source.error(number, f"{min(wide)!r:.40} is not a byte, which JSON holds as \\u0000 to \\u00ff")
+    return "".join(string).encode("latin-1")
+
+
 def read_json_lines(source: TextFile) -> Iterator[Row]:
     """Each line is a string, a list of symbols, or an object with one of those and perhaps a label."""
     labelled = None
@@ -70,7 +80,7 @@ def read_json_lines(source: TextFile) -> Iterator[Row]:
             raise source.error(
                 number, "expected a string or a list of strings; set --format lines if the JSON is the example"
             )
-        yield number, label, value
+        yield number, label, as_bytes(source, number, value) if source.binary else value
 
 
 def looks_like_json_lines(source: TextFile) -> bool:
@@ -95,14 +105,14 @@ def read_fasta(source: TextFile) -> Iterator[Row]:
     for number, line in source.filled_lines():
         if line.startswith(">"):
             if start:
-                yield start, None, tuple("".join(parts))
+                yield start, None, "".join(parts) if source.binary else tuple("".join(parts))
             start, parts = number, []
         elif not line.startswith(";"):
             if not start:
                 raise source.error(number, "a FASTA record starts with >")
             parts += line.split()
     if start:
-        yield start, None, tuple("".join(parts))
+        yield start, None, "".join(parts) if source.binary else tuple("".join(parts))
 
 
 def looks_like_fasta(source: TextFile) -> bool:
