@@ -9,7 +9,7 @@ from test_features import EXAMPLES, JSON, WRITERS, large_grammar
 
 from gramga import Grammar
 from gramga.experiments import loads
-from gramga.notations import FORMATS
+from gramga.notations import EXPORTS
 
 SCALES = pytest.mark.parametrize("scale", [1, 10])
 
@@ -60,7 +60,7 @@ def test_compare(command, length):
 
 
 @SCALES
-@pytest.mark.parametrize("to", FORMATS)
+@pytest.mark.parametrize("to", EXPORTS)
 def test_export(command, to, scale):
     assert command(f"export large --to {to}", large=large_grammar(100 * scale))
 

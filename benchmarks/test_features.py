@@ -19,7 +19,7 @@ from gramga.genetic.encodings import ENCODINGS
 from gramga.genetic.fitness import FITNESS
 from gramga.genetic.methods import CHOUBEY
 from gramga.genetic.presets import Preset
-from gramga.notations import FORMATS
+from gramga.notations import EXPORTS
 
 JSON = Grammar.from_text(loads.JSON)
 EXAMPLES = loads.search_examples(random.Random(1))
@@ -62,7 +62,7 @@ def test_from_text(timed, read, heads):
 
 
 @pytest.mark.parametrize("heads", [1000, 10_000])
-@pytest.mark.parametrize("to", ["simplify", *FORMATS])
+@pytest.mark.parametrize("to", ["simplify", *EXPORTS])
 def test_rewrite(timed, to, heads):
     grammar = Grammar.from_text(large_grammar(heads))
     assert timed("simplify and export", grammar.simplify if to == "simplify" else lambda: grammar.export(to), rounds=1)

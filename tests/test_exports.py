@@ -138,12 +138,6 @@ def test_svg_keeps_text_as_text():
     assert sorted(texts) == sorted(["S", "<script>", "T", "&\\u0000", "T", '"', "S"])
 
 
-def test_classes_and_keywords_are_compact():
-    grammar = Grammar.from_text("S -> 'n' 'o' D\nD -> '0' | '1' | '2' | '3' | 'x'")
-    assert grammar.export("lark") == 'start: s\n!s: "no" d\n!d: /[0-3x]/\n'
-    assert grammar.export("gbnf") == 'root ::= s\ns ::= "no" d\nd ::= [0-3x]\n'
-
-
 @pytest.mark.parametrize(
     ("text", "to", "message"),
     [

@@ -66,8 +66,7 @@ def test_kinds_of_symbols():
         ("S -> 'a", "not closed"),
         ("S -> 'a' # why", "unexpected '#'"),
         (r"S -> '\d'", "bad escape"),
-        ("# symbols: bytes\nS ->", "line 1.*characters, words"),
-        ("# symbols: characters\nS -> 'ab'", "'ab' is not one character"),
+        ("# symbols: bits\nS ->", "line 1.*characters, words, bytes"),
     ],
 )
 def test_bad_text(text, message):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gramga.genetic.fitness import evaluate as evaluate
     from gramga.grammar import Grammar as Grammar
     from gramga.learning import learn as learn
+    from gramga.notations import read_grammar as read_grammar
     from gramga.parsing.recognition import Recognizer as Recognizer
     from gramga.parsing.recognition import recognize as recognize
     from gramga.parsing.trees import Tree as Tree
@@ -41,6 +42,7 @@ _HOMES = {
     "Tree": "parsing.trees",
     "evaluate": "genetic.fitness",
     "learn": "learning",
+    "read_grammar": "notations",
     "read_examples": "examples.readers",
     "recognize": "parsing.recognition",
 }

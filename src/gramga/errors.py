@@ -1,6 +1,6 @@
 """Every error that gramga raises is a `GramgaError`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from importlib import import_module
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -28,7 +28,8 @@ class ParseError(InputError):
     """A string that is not a member. `position` symbols were read, and one of `expected` had to come next."""
 
     position: int
-    expected: frozenset[str]
+    expected: Set[str]
+    options: str  # the same, in words
 
 
 class TeacherError(GramgaError):

@@ -6,8 +6,8 @@ import numpy as np
 
 from gramga.cli import options as shared
 from gramga.errors import InputError
-from gramga.parsing.recognition import Recognizer, recognize
-from gramga.parsing.trees import describe_options
+from gramga.parsing.parser import Parser
+from gramga.parsing.recognition import recognize
 
 EXPLAINED = 50
 
@@ -34,18 +34,15 @@ def run(options: Namespace) -> int:
         ]
         shared.emit_json({"examples": len(examples), "errors": len(wrong), "mistakes": mistakes})
         return int(bool(wrong))
-    reader = Recognizer(grammar)
+    parser = Parser(grammar)
     for k in wrong if options.all else wrong[:EXPLAINED]:
         if accepted[k]:
             shared.emit(f"{examples.where(k)}: accepts the non-member {shared.shown(examples.text(k))}\n")
             continue
-        string, position = examples.corpus[k], int(prefix[k])
-        reader.reset()
-        reader.feed(string[:position])
+        error = parser.refusal(string := examples.corpus[k])
         shared.emit(
-            f"{examples.where(k)}: rejects a member; at symbol {position + 1} it expects "
-            f"{describe_options(reader.expected(), reader.complete)}\n"
-            f"{shared.with_caret(string, position, examples.symbols)}\n"
+            f"{examples.where(k)}: rejects a member; at symbol {error.position + 1} it expects {error.options}\n"
+            f"{shared.with_caret(string, error.position, examples.symbols)}\n"
         )
     rest = " (--all shows the rest)" if len(wrong) > EXPLAINED and not options.all else ""
     verdict = f"misjudges {len(wrong):,} of" if wrong else "fits all"

@@ -17,7 +17,7 @@ def run(options: Namespace) -> int:
     found = first.compare(second, max_length=options.max_length)
     owner = None
     if found is not None:
-        string = found.split() if "words" in (first.symbols, second.symbols) else found
+        string = found.split() if isinstance(found, str) and "words" in (first.symbols, second.symbols) else found
         owner = options.first if first.accepts(string) else options.second
     if options.json:
         shared.emit_json({"difference": found, "accepted_by": owner, "max_length": options.max_length})

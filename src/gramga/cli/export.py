@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from gramga.cli import options as shared
-from gramga.notations import FORMATS
+from gramga.notations import EXPORTS
 
 
 def configure(parser: ArgumentParser) -> None:
     shared.add_grammar(parser)
-    parser.add_argument("--to", required=True, choices=FORMATS)
+    parser.add_argument("--to", required=True, choices=EXPORTS)
     shared.add_output(parser)
 
 

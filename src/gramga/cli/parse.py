@@ -1,11 +1,17 @@
 """`gramga parse`."""
 
+import os
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from gramga._support.files import read_utf8
+from gramga._support.files import read_bytes, read_utf8
 from gramga.cli import options as shared
 from gramga.errors import ParseError
 from gramga.examples.corpus import Corpus
+from gramga.grammar import Grammar
+from gramga.notations.classes import write_class
+from gramga.parsing.trees import Tree
+from gramga.rules import CharClass
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,24 +22,34 @@ def configure(parser: ArgumentParser) -> None:
     shared.add_json(parser)
 
 
+def string_of(options: Namespace, grammar: Grammar) -> Any:
+    raw = grammar.symbols == "bytes"
+    if options.string is not None:
+        return os.fsencode(options.string) if raw else options.string
+    if raw:
+        return read_bytes(options.file)
+    text = read_utf8(options.file).decode()
+    # A last line end is most often the editor's or the shell's.
+    return text if grammar.accepts(text) else text.removesuffix("\n").removesuffix("\r")
+
+
 def run(options: Namespace) -> int:
-    grammar, text = shared.load_grammar(options.grammar), options.string
-    if text is None:
-        text = read_utf8(options.file).decode()
-        if not grammar.accepts(text):  # a last line end is most often the editor's or the shell's
-            text = text.removesuffix("\n").removesuffix("\r")
+    grammar = shared.load_grammar(options.grammar)
+    text = string_of(options, grammar)
     try:
         tree = grammar.parse(text)
     except ParseError as error:
         if options.json:
-            shared.emit_json({"accepted": False, "position": error.position, "expected": sorted(error.expected)})
+            found = error.expected
+            expected = [write_class(found, grammar.symbols == "bytes")] if type(found) is CharClass else sorted(found)
+            shared.emit_json({"accepted": False, "position": error.position, "expected": expected})
         else:
             caret = shared.with_caret(Corpus.pack([text], grammar.symbols)[0], error.position, grammar.symbols)
             shared.emit(f"{caret}\nNot a member: {error}.\n")
         return 1
     if options.json:  # flat, because JSON readers limit nesting
         nodes = [
-            {"depth": depth, "terminal": node} if isinstance(node, str) else {"depth": depth, "label": node.label}
+            {"depth": depth, "label": node.label} if isinstance(node, Tree) else {"depth": depth, "terminal": node}
             for depth, node in tree.walk()
         ]
         shared.emit_json({"accepted": True, "nodes": nodes})

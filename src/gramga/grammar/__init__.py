@@ -1,33 +1,22 @@
-"""`Grammar`: a thin face over the rules, the recogniser, the analyses and the formats."""
+"""`Grammar`: a thin face over its syntax, the recogniser, the analyses and the notations."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from gramga._core.grammar.sources import Packed
 from gramga._core.stream.reader import Recognizable
-from gramga._support import limits
 from gramga.errors import InputError, InputTypeError
-from gramga.examples.corpus import Input, String
-from gramga.rules import NAME, Nonterminal, Rule, SymbolKind, encode, join, symbol_kind
+from gramga.examples.corpus import Input
+from gramga.grammar.classes import disjoint
+from gramga.grammar.lowering import lowered
+from gramga.grammar.syntax import Syntax
+from gramga.rules import Rule, SymbolKind, encode, join
 
 if TYPE_CHECKING:
+    from gramga.grammar.lexer import Lexer
     from gramga.parsing.trees import Tree
 
-
-def grouped(rules: Iterable[Rule]) -> tuple[Rule, ...]:
-    """The checked rules, each head's together, as the text form has them."""
-    by_head: dict[Nonterminal, list[Rule]] = {}
-    for head, body in rules:
-        if not isinstance(head, Nonterminal) or not NAME.fullmatch(head.name):
-            raise InputError(f"a head must be a Nonterminal with a name such as Expr or A2, not {head!r}")
-        by_head.setdefault(head, []).append(Rule(head, tuple(body)))
-    if not by_head:
-        raise InputError("a grammar needs a rule; the empty language is S -> S")
-    checked = tuple(rule for group in by_head.values() for rule in group)
-    for head, body in checked:
-        for symbol in body:
-            if not (symbol in by_head if isinstance(symbol, Nonterminal) else isinstance(symbol, str) and symbol):
-                raise InputError(f"{symbol!r}, in a rule of {head.name}, is no terminal and has no rule")
-    return checked
+T = TypeVar("T")
 
 
 class Grammar(Recognizable):
@@ -36,104 +25,134 @@ class Grammar(Recognizable):
     `accepts` and `prefix_length` are compiled methods of the base class. The analyses load on first use.
     """
 
-    __slots__ = ("_rules", "_symbols")
+    __slots__ = ("_lexer", "_made", "_syntax")
 
-    def __init__(self, rules: Iterable[Rule], symbols: SymbolKind | None = None) -> None:
-        if hasattr(self, "_rules"):
+    def __init__(self, rules: Iterable[Rule] | Syntax, symbols: SymbolKind | None = None) -> None:
+        if hasattr(self, "_syntax"):
             raise InputError("a Grammar cannot be changed")
-        self._rules = grouped(rules)
-        limits.check_limit("the size of the grammar", self.size, limits.GRAMMAR_SIZE)
-        code, names, terminals = encode(self._rules)
-        self._symbols = symbol_kind(symbols, terminals)
-        super().__init__(code, len(names), terminals, self._symbols == "words")
-        if self._symbols == "characters" and symbol_kind(None, terminals) == "words":
-            raise InputError(f"the terminal {max(terminals, key=len)!r} is not one character")
+        self._syntax = syntax = rules if isinstance(rules, Syntax) else Syntax.of(rules, symbols)
+        self._made: dict[object, Any] = {}
+        self._lexer: Lexer | None = None
+        syntax.check()
+        if syntax.tokens:
+            from gramga.grammar import lexer
+
+            self._lexer = lexer.Lexer(syntax)
+        code, nonterminals, terminals = encode(self._coded_rules())
+        scanner = self._lexer.scanner(terminals) if self._lexer else None
+        super().__init__(code, len(nonterminals), terminals, syntax.symbols, scanner)
+
+    def _coded_rules(self) -> Any:
+        if self._syntax.is_plain:
+            return [(head, body) for head, bodies in self._syntax.rules.items() for body in bodies]
+        return self._lexer.rules if self._lexer else disjoint(lowered(self._syntax))
+
+    def _once(self, make: Callable[["Grammar"], T]) -> T:
+        """`make(self)`, which is kept for later calls."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        made: T = self._made[make]
+        return made
 
     @classmethod
     def from_text(cls, text: str, symbols: SymbolKind | None = None, *, source: str = "grammar") -> Self:
         """Read `S -> 'a' S 'b' |`, one head a line. `source` names the text in errors."""
-        from gramga.notations.text import read_rules
+        import gramga.notations.text
 
         if not isinstance(text, str):
             raise InputTypeError(f"a grammar's text must be a str, not {type(text).__name__}")
-        rules, stated = read_rules(text, source)
-        return cls(rules, symbols or stated)
+        return cls(gramga.notations.text.read(text, source, symbols))
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        return self._rules
+        """Plain rules of exactly the same language."""
+        return self._once(plain_rules)
 
     @property
-    def symbols(self) -> SymbolKind:
-        return self._symbols
+    def _scannerless(self) -> "Grammar":
+        """The same language with no lexer, for whatever goes a character at a time."""
+        return self._once(from_plain_rules) if self._lexer else self
+
+    @property
+    def terminals(self) -> tuple[Any, ...]:
+        """Each is a `str` or a `CharClass`. No two share a symbol, so classes are cut where they overlap."""
+        return Packed.terminals.__get__(self._scannerless)  # type: ignore[no-any-return]
 
     @property
     def size(self) -> int:
-        """The number of symbols in all rules, heads included."""
-        return sum(1 + len(body) for _, body in self._rules)
+        """The number of symbols in all rules as they are written, heads and repeats included."""
+        return self._syntax.size
 
     def parse(self, string: Input) -> "Tree":
         """One parse tree. A non-member raises `ParseError`, which says where the parse stops."""
-        from gramga.parsing.trees import parse
+        from gramga.parsing.parser import Parser
 
-        return parse(self, self._rules, self._symbols, string)
+        return self._once(Parser).parse(string)
 
     def sample(
         self, count: int, *, seed: int | None = None, min_length: int = 0, max_length: int | None = None
-    ) -> list[str]:
+    ) -> list[Any]:
         """Random members, spread evenly over the lengths that have any.
 
         `max_length` is by default 30 more than the least length in question.
         """
-        from gramga.grammar.sampling import members
+        from gramga.grammar.sampling import Sampler
 
-        return self._joined(members(self, self._rules, count, seed, min_length, max_length))
+        return self._joined(self._once(Sampler).members(count, seed, min_length, max_length))
 
     def near_misses(
         self, count: int, *, seed: int | None = None, min_length: int = 0, max_length: int | None = None
-    ) -> list[str]:
+    ) -> list[Any]:
         """Non-members that are one edit away from a random member."""
-        from gramga.grammar.sampling import near_misses
+        from gramga.grammar.sampling import Sampler
 
-        return self._joined(near_misses(self, self._rules, count, seed, min_length, max_length))
+        return self._joined(self._once(Sampler).near_misses(count, seed, min_length, max_length))
 
-    def shortest(self, count: int, *, min_length: int = 0, max_length: int | None = None) -> list[str]:
+    def shortest(self, count: int, *, min_length: int = 0, max_length: int | None = None) -> list[Any]:
         """The first `count` members, or all if there are fewer: by length, then alphabetically."""
         from gramga.grammar.enumeration import shortest
 
-        return shortest(self._rules, self._symbols, count, min_length, max_length)
+        return self._joined(shortest(self.rules, count, min_length, max_length))
 
-    def compare(self, other: "Grammar", *, max_length: int = 10) -> str | None:
+    def compare(self, other: "Grammar", *, max_length: int = 10) -> Any:
         """The shortest string that only one of the two accepts, or None if none is that short."""
         from gramga.grammar.comparison import first_difference
 
         if not isinstance(other, Grammar):
             raise InputTypeError(f"expected a Grammar, not {type(other).__name__}")
-        found = first_difference(self._rules, other._rules, max_length)
-        return None if found is None else join(found, max(self._symbols, other._symbols))
+        if (self.symbols == "bytes") != (other.symbols == "bytes"):
+            raise InputError(f"a grammar of {self.symbols} cannot be compared with one of {other.symbols}")
+        found = first_difference(self.rules, other.rules, max_length)
+        symbols = "words" if other.symbols == "words" else self.symbols
+        return found if found is None or not can_join(found, symbols) else join(found, symbols)
 
     def simplify(self) -> Self:
-        """A grammar of the same language that is no larger."""
+        """A grammar of the same language that is no larger. Plain rules stay plain."""
+        from gramga.grammar.compaction import compact
         from gramga.grammar.simplification import simplify
 
-        return type(self)(simplify(self._rules), self._symbols)
+        if self._syntax.is_plain:
+            return type(self)(simplify(self.rules), self.symbols)
+        return type(self)(compact(self._syntax))
 
     def export(self, to: str) -> str:
-        """The grammar for another tool: "lark", "gbnf", "antlr", "nltk", "fuzzingbook" or "svg"."""
+        """The grammar in another notation, such as "lark", "gbnf", "antlr", "regex" or "svg"."""
         from gramga.notations import export
 
-        return export(self._rules, self._symbols, to)
+        return export(self._syntax, to)
 
-    def _joined(self, strings: Iterable[String]) -> list[str]:
-        return [join(string, self._symbols) for string in strings]
+    def _joined(self, strings: Iterable[Any]) -> list[Any]:
+        if self.symbols == "words" and not can_join(self._syntax.literals, self.symbols):
+            return list(map(tuple, strings))
+        return [join(string, self.symbols) for string in strings]
 
     def _repr_svg_(self) -> str:
         return self.export("svg")
 
     def __str__(self) -> str:
-        from gramga.notations.text import write_rules
+        from gramga.notations.text import write
 
-        return write_rules(self._rules, self._symbols)
+        return write(self._syntax)
 
     def __repr__(self) -> str:
         return f"Grammar.from_text({str(self)!r})"
@@ -141,10 +160,27 @@ class Grammar(Recognizable):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Grammar):
             return NotImplemented
-        return (self._rules, self._symbols) == (other._rules, other._symbols)
+        return self._syntax == other._syntax and list(self._syntax.rules) == list(other._syntax.rules)
 
     def __hash__(self) -> int:
-        return hash((self.code, self.terminals))
+        return hash((self.code, tuple(self._syntax.literals)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_text, (str(self),)
+
+
+def can_join(words: Iterable[str], symbols: SymbolKind) -> bool:
+    """A word with white space in it would read back as other words, so such strings stay tuples."""
+    return symbols != "words" or all(word.split() == [word] for word in words)
+
+
+def plain_rules(grammar: Grammar) -> tuple[Rule, ...]:
+    if not grammar._lexer:
+        return tuple(lowered(grammar._syntax))
+    from gramga.grammar.simplification import trim
+
+    return tuple(trim(lowered(grammar._lexer.scannerless.syntax)))
+
+
+def from_plain_rules(grammar: Grammar) -> Grammar:
+    return Grammar(grammar.rules, grammar.symbols)

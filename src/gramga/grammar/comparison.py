@@ -6,8 +6,9 @@ from itertools import islice, zip_longest
 
 from gramga._support import limits
 from gramga.errors import LimitError, whole_number
+from gramga.grammar.classes import least, partition, with_choices
 from gramga.grammar.enumeration import Enumerator
-from gramga.rules import Rule
+from gramga.rules import CharClass, Rule, terminals_of
 
 LONGEST_CONTEXT = 32  # the terminals of a longer body are all kept, which spares quadratic work
 
@@ -27,6 +28,9 @@ def distinct_terminals(first: Sequence[Rule], second: Sequence[Rule]) -> list[st
 
 def first_difference(first: Sequence[Rule], second: Sequence[Rule], max_length: int) -> tuple[str, ...] | None:
     max_length = whole_number("max_length", max_length)
+    pieces = partition(terminals_of([*first, *second])).items()
+    choices = {terminal: list(map(least, group)) for terminal, group in pieces if isinstance(terminal, CharClass)}
+    first, second = with_choices(first, choices), with_choices(second, choices)
     alphabet = distinct_terminals(first, second)
     most = limits.COMPARED_STRINGS
     sides = (Enumerator(rules, alphabet, most + 1) for rules in (first, second))

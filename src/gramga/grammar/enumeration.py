@@ -2,14 +2,15 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 
 from gramga._support import limits
 from gramga.errors import whole_number
+from gramga.grammar.classes import least, with_choices, writable
 from gramga.grammar.facts import shortest_derivations
 from gramga.grammar.simplification import trim
-from gramga.rules import Rule, Symbol, SymbolKind, terminals_of
+from gramga.rules import CharClass, Rule, Symbol, terminals_of
 
 Node = Symbol | int  # an int names a suffix of a body
 
@@ -102,14 +103,15 @@ class Enumerator:
             yield self.tables[self.start].get(length, [])
 
 
-def shortest(
-    rules: Sequence[Rule], symbols: SymbolKind, wanted: int, min_length: int, max_length: int | None
-) -> list[str]:
+def shortest(rules: Sequence[Rule], wanted: int, min_length: int, max_length: int | None) -> Iterable[Sequence[str]]:
     wanted, min_length = whole_number("count", wanted), whole_number("min_length", min_length)
     limits.check_limit("the number of samples", wanted, limits.EXAMPLES)
     limits.check_limit("the length of a sample", min_length, limits.SAMPLE_LENGTH)
     end = None if max_length is None else whole_number("max_length", max_length, min_length) + 1
-    alphabet, gap = sorted(terminals_of(rules)), " " * (symbols == "words")
-    levels = islice(Enumerator(rules, alphabet, wanted), min_length, end)
-    spellings = [gap + symbol for symbol in alphabet]
-    return [string.translate(spellings)[len(gap) :] for string in islice(chain.from_iterable(levels), wanted)]
+    classes = [terminal for terminal in terminals_of(rules) if isinstance(terminal, CharClass)]
+    rules = with_choices(rules, {each: list(islice(writable(each), wanted)) for each in classes})
+    alphabet = sorted(map(least, terminals_of(rules)))
+    strings = islice(chain.from_iterable(islice(Enumerator(rules, alphabet, wanted), min_length, end)), wanted)
+    if all(len(symbol) == 1 for symbol in alphabet):
+        return [string.translate(alphabet) for string in strings]
+    return [[alphabet[ord(letter)] for letter in string] for string in strings]

@@ -2,10 +2,12 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
-from gramga.rules import Body, Nonterminal, Rule
+from gramga.rules import Body, Nonterminal, Rule, Symbol
+
+K = TypeVar("K")
 
 
 class Shortest(NamedTuple):
@@ -21,7 +23,7 @@ def shortest_derivations(rules: Sequence[Rule]) -> dict[Nonterminal, Shortest]:
     uses = defaultdict(list)
     lengths, unsettled = [], []
     for index, (_, body) in enumerate(rules):
-        nonterminals = [symbol for symbol in body if not isinstance(symbol, str)]
+        nonterminals = [symbol for symbol in body if isinstance(symbol, Nonterminal)]
         lengths.append(len(body) - len(nonterminals))
         unsettled.append(len(nonterminals))
         for nonterminal in nonterminals:
@@ -51,7 +53,7 @@ def reachable(start: Nonterminal, bodies: Mapping[Nonterminal, Iterable[Body]]) 
     for nonterminal in order:
         for body in bodies[nonterminal]:
             for symbol in body:
-                if not isinstance(symbol, str) and symbol not in seen:
+                if isinstance(symbol, Nonterminal) and symbol not in seen:
                     seen.add(symbol)
                     order.append(symbol)
     return order
@@ -84,3 +86,47 @@ def cycles(edges: Mapping[Nonterminal, Sequence[Nonterminal]]) -> list[list[Nont
                 if len(component) > 1 or component[0] in edges.get(component[0], ()):
                     found.append(component)
     return found
+
+
+def spread(marks: dict[K, int], heirs: Mapping[K, Iterable[K]]) -> dict[K, int]:
+    """Give each node's bits to its heirs, and to theirs. `marks` must have a default of 0."""
+    pending = dict.fromkeys(marks)
+    while pending:
+        node, _ = pending.popitem()
+        for heir in heirs.get(node, ()):
+            if marks[node] & ~marks[heir]:
+                marks[heir] |= marks[node]
+                pending[heir] = None
+    return marks
+
+
+def lookaheads(rules: Sequence[Rule], bits: Mapping[Symbol, int]) -> list[list[int]]:
+    """For each rule and each place in it, its end too, the `bits` of the terminals that may come next."""
+    nullable = nullables(rules)
+    starters, enders = defaultdict[Symbol, list[Symbol]](list), defaultdict[Symbol, list[Symbol]](list)
+    for head, body in rules:
+        for symbol in corner(body, nullable):
+            starters[symbol].append(head)
+        enders[head] += corner(body[::-1], nullable)
+    first = spread(defaultdict[Symbol, int](int, bits), starters)
+
+    def ahead(body: Body, last: int) -> list[int]:
+        found = [last]
+        for symbol in reversed(body):
+            found.append(first[symbol] | (found[-1] if symbol in nullable else 0))
+        return found[::-1]
+
+    follow = defaultdict[Symbol, int](int)
+    for _, body in rules:
+        for symbol, marks in zip(body, ahead(body, 0)[1:], strict=True):
+            follow[symbol] |= marks
+    spread(follow, enders)
+    return [ahead(body, follow[head]) for head, body in rules]
+
+
+def corner(body: Body, nullable: Container[Symbol]) -> Iterator[Symbol]:
+    """The symbols that can start the body: up to the first that is not nullable."""
+    for symbol in body:
+        yield symbol
+        if symbol not in nullable:
+            break

@@ -1,30 +1,15 @@
 """Rewrites that some consumers need. Each keeps the language."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import count, product
+from collections.abc import Sequence
+from itertools import product
 
 from gramga._support import limits
-from gramga.grammar.facts import cycles, nullables, shortest_derivations
+from gramga.grammar.facts import corner, cycles, nullables, shortest_derivations
 from gramga.grammar.simplification import simplify, trim, without_unit_cycles
-from gramga.rules import Body, Nonterminal, Rule, Symbol, bodies_by_head
+from gramga.rules import Body, Nonterminal, Rule, Symbol, bodies_by_head, namer
 
 MOST_OPTIONAL = 3  # a body with k nullable symbols has 2**k forms, so longer ones are cut up
-
-
-def namer(taken: Iterable[str]) -> Callable[[str], str]:
-    """A function that makes each wished-for name unique."""
-    used = set(taken)
-    suffixes: dict[str, count[int]] = defaultdict(lambda: count(2))
-
-    def fresh(wish: str) -> str:
-        name = wish
-        while name in used:
-            name = f"{wish}{next(suffixes[wish])}"
-        used.add(name)
-        return name
-
-    return fresh
 
 
 def without_empty_rules(rules: Sequence[Rule]) -> list[Rule]:
@@ -59,13 +44,9 @@ def spaced(rules: Sequence[Rule]) -> list[Rule]:
 
 def left_recursive_groups(rules: Sequence[Rule]) -> list[list[Nonterminal]]:
     nullable = nullables(rules)
-    corners = defaultdict(list)
+    corners = defaultdict[Nonterminal, list[Nonterminal]](list)
     for head, body in rules:
-        for symbol in body:
-            if not isinstance(symbol, str):
-                corners[head].append(symbol)
-            if symbol not in nullable:
-                break
+        corners[head] += [symbol for symbol in corner(body, nullable) if isinstance(symbol, Nonterminal)]
     return cycles(corners)
 
 

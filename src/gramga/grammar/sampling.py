@@ -1,38 +1,65 @@
 """Random members, and non-members that are close to them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gramga._core.grammar import sampler
-from gramga._core.stream.reader import Recognizable
+from gramga._core.grammar.sources import Packed
 from gramga._support import limits
 from gramga._support.seeds import choose_seed, stream_seed
 from gramga.errors import InputError, whole_number
+from gramga.grammar.classes import ANY, BYTES, least, writable
 from gramga.grammar.facts import shortest_derivations
-from gramga.rules import Rule, terminals_of
+from gramga.grammar.simplification import expand
+from gramga.rules import CharClass, Nonterminal, Rule, Symbols, encode
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from gramga.grammar import Grammar
 
 DEFAULT_RANGE = 30
 BARREN_TRIES = 20_000  # mutants in a row that were all members, after which there seem to be no near misses
+PRINTABLE = CharClass([(0x20, 0x7E)])
+SMALL_CLASS = 256
+RARE = 1 / 8  # the share of a large class's characters beyond printable ASCII, and of members with needless gaps
 
 
-def members(
-    grammar: Recognizable, rules: Sequence[Rule], count: int, seed: int | None, min_length: int, max_length: int | None
-) -> list[tuple[str, ...]]:
-    count, min_length = whole_number("count", count), whole_number("min_length", min_length)
-    if max_length is None:
-        shortest = shortest_derivations(rules).get(rules[0].head)
-        if shortest is None:
-            raise InputError("the grammar's language is empty, so there is nothing to sample")
-        max_length = max(min_length, shortest.length) + DEFAULT_RANGE
-    max_length = whole_number("max_length", max_length, min_length)
-    limits.check_limit("the length of a sample", max_length, limits.SAMPLE_LENGTH)
-    limits.check_limit("the number of samples", count, limits.EXAMPLES)
-    limits.check_limit("the number of symbols to sample", count * max_length, limits.CORPUS_SYMBOLS)
-    found = sampler.sample(grammar, count, min_length, max_length, choose_seed(seed) % 2**64)
-    if found is None:
-        raise InputError(f"the grammar has no member of {min_length} to {max_length} symbols")
-    return found
+def evenly(characters: CharClass, count: int, rng: "Generator") -> Any:
+    lows, highs = np.array(characters.ranges).T
+    ends = np.cumsum(highs + 1 - lows)
+    places = rng.integers(ends[-1], size=count)
+    return (highs + 1 - ends)[np.searchsorted(ends, places, "right")] + places
+
+
+def characters_of(characters: CharClass, rng: "Generator") -> Iterator[str]:
+    """Without end. Most of Unicode is unassigned, so a large class mostly gives its printable ASCII."""
+    characters, usual, count = writable(characters), characters & PRINTABLE, 16
+    while count := min(2 * count, 4096):
+        points = evenly(characters, count, rng)
+        if usual and len(characters) > SMALL_CLASS:
+            points = np.where(rng.random(count) < RARE, points, evenly(usual, count, rng))
+        yield from map(chr, points.tolist())
+
+
+def packed(rules: Sequence[Rule]) -> Packed:
+    """Classes stay whole, so that none gains by overlapping another."""
+    code, nonterminals, terminals = encode(rules)
+    return Packed(code, len(nonterminals), terminals)
+
+
+def without_needless_gaps(rules: Sequence[Rule], gaps: set[Nonterminal]) -> list[Rule]:
+    """Skipped text is as short as it may be, and is spaces where those will do."""
+    bodies = {head: shortest.body for head, shortest in shortest_derivations(rules).items()}
+
+    @cache
+    def least_gap(head: Nonterminal) -> Rule:
+        return Rule(head, tuple(" " if type(s) is CharClass and " " in s else s for s in expand((head,), bodies)))
+
+    return list(dict.fromkeys(least_gap(rule.head) if rule.head in gaps else rule for rule in rules))
 
 
 def mutants(
@@ -46,24 +73,70 @@ def mutants(
         yield (*string[:at], *piece, *string[at + width :])
 
 
-def near_misses(
-    grammar: Recognizable, rules: Sequence[Rule], count: int, seed: int | None, min_length: int, max_length: int | None
-) -> list[tuple[str, ...]]:
-    rng = np.random.default_rng(choose_seed(seed))
-    alphabet = terminals_of(rules)
-    found: list[tuple[str, ...]] = []
-    barren = 0
-    while len(found) < whole_number("count", count):
-        if barren > BARREN_TRIES or not alphabet:
-            raise InputError("found no non-member near the members; the grammar may accept every string")
-        batch = max(count - len(found), barren, 16)
-        originals = members(grammar, rules, batch, stream_seed(rng), min_length, max_length)
-        misses = [
-            string
-            for string in mutants(originals, alphabet, rng)
-            if min_length <= len(string) <= (len(string) if max_length is None else max_length)
-            and not grammar.accepts(string)
-        ]
-        found += misses
-        barren = 0 if misses else barren + batch
-    return found[:count]
+class Sampler:
+    def __init__(self, grammar: "Grammar") -> None:
+        self.grammar = grammar
+        self.whole = grammar if grammar._syntax.is_plain else packed(grammar.rules)
+        lexer = grammar._lexer
+        self.tight = packed(without_needless_gaps(grammar.rules, lexer.scannerless.gaps)) if lexer else None
+
+    @cached_property
+    def least_length(self) -> int:
+        rules = self.grammar.rules
+        if (shortest := shortest_derivations(rules).get(rules[0].head)) is None:
+            raise InputError("the grammar's language is empty, so there is nothing to sample")
+        return shortest.length
+
+    @cached_property
+    def alphabet(self) -> Symbols:
+        """A symbol for each terminal, and where there are classes, one that none of them holds."""
+        terminals = self.grammar.terminals
+        if self.grammar.has_classes:
+            others = (BYTES if self.grammar.symbols == "bytes" else ANY) - CharClass.of(terminals)
+            terminals += (others & PRINTABLE or others,) if others else ()
+        return tuple(map(least, terminals))
+
+    def draw(self, count: int, shortest: int, longest: int, seed: int) -> list[Symbols] | None:
+        """None if no member's length is in the range."""
+        if not self.whole.has_classes and not self.tight:
+            return sampler.sample(self.whole, count, shortest, longest, seed)
+        rng = np.random.default_rng(seed)
+        tight = self.tight and sampler.sample(self.tight, rng.binomial(count, 1 - RARE), shortest, longest, seed)
+        found = sampler.sample(self.whole, count - len(tight or ()), shortest, longest, stream_seed(rng))
+        if found is None:
+            return None
+        found += tight or ()
+        sources = cache(lambda characters: characters_of(characters, rng))
+        return [tuple([s if type(s) is str else next(sources(s)) for s in found[k]]) for k in rng.permutation(count)]
+
+    def members(self, count: int, seed: int | None, min_length: int, max_length: int | None) -> list[Symbols]:
+        count, min_length = whole_number("count", count), whole_number("min_length", min_length)
+        if max_length is None:
+            max_length = max(min_length, self.least_length) + DEFAULT_RANGE
+        max_length = whole_number("max_length", max_length, min_length)
+        limits.check_limit("the length of a sample", max_length, limits.SAMPLE_LENGTH)
+        limits.check_limit("the number of samples", count, limits.EXAMPLES)
+        limits.check_limit("the number of symbols to sample", count * max_length, limits.CORPUS_SYMBOLS)
+        found = self.draw(count, min_length, max_length, choose_seed(seed) % 2**64)
+        if found is None:
+            raise InputError(f"the grammar has no member of {min_length} to {max_length} symbols")
+        return found
+
+    def near_misses(self, count: int, seed: int | None, min_length: int, max_length: int | None) -> list[Symbols]:
+        rng, grammar = np.random.default_rng(choose_seed(seed)), self.grammar
+        alphabet = self.alphabet
+        found: list[Symbols] = []
+        barren = 0
+        while len(found) < whole_number("count", count):
+            if barren > BARREN_TRIES or not alphabet:
+                raise InputError("found no non-member near the members; the grammar may accept every string")
+            batch = max(count - len(found), barren, 16)
+            misses = [
+                string
+                for string in mutants(self.members(batch, stream_seed(rng), min_length, max_length), alphabet, rng)
+                if min_length <= len(string) <= (len(string) if max_length is None else max_length)
+                and not grammar.accepts(string)
+            ]
+            found += misses
+            barren = 0 if misses else barren + batch
+        return found[:count]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gramga.grammar.facts import cycles, reachable, shortest_derivations
 from gramga.rules import Body, Nonterminal, Rule, Symbol, bodies_by_head
@@ -16,7 +17,7 @@ def trim(rules: Sequence[Rule]) -> list[Rule]:
     bodies = bodies_by_head(
         rule
         for rule in dict.fromkeys(rules)
-        if rule.body != (rule.head,) and all(isinstance(s, str) or s in productive for s in rule.body)
+        if rule.body != (rule.head,) and all(s in productive for s in rule.body if isinstance(s, Nonterminal))
     )
     used = set(reachable(start, bodies))
     heads = dict.fromkeys(head for head, _ in rules if head in used)
@@ -27,21 +28,18 @@ def merge(rules: Sequence[Rule], groups: Sequence[Sequence[Nonterminal]]) -> lis
     """Each group becomes whichever of its members comes first."""
     place = {head: index for index, head in enumerate(bodies_by_head(rules))}
     leaders = [min(group, key=place.__getitem__) for group in groups]
-    names = {nonterminal: leader for group, leader in zip(groups, leaders, strict=True) for nonterminal in group}
+    names: dict[Any, Nonterminal] = {
+        nonterminal: leader for group, leader in zip(groups, leaders, strict=True) for nonterminal in group
+    }
     if not names:
         return list(rules)
-    return trim(
-        [
-            Rule(names.get(head, head), tuple(s if isinstance(s, str) else names.get(s, s) for s in body))
-            for head, body in rules
-        ]
-    )
+    return trim([Rule(names.get(head, head), tuple(names.get(s, s) for s in body)) for head, body in rules])
 
 
 def without_unit_cycles(rules: Sequence[Rule]) -> list[Rule]:
     units = defaultdict(list)
     for head, body in rules:
-        if len(body) == 1 and not isinstance(body[0], str):
+        if len(body) == 1 and isinstance(body[0], Nonterminal):
             units[head].append(body[0])
     return merge(rules, cycles(units))
 
@@ -59,7 +57,7 @@ def expand(body: Body, definitions: Mapping[Nonterminal, Body]) -> Body:
     pending = list(reversed(body))
     while pending:
         symbol = pending.pop()
-        if not isinstance(symbol, str) and symbol in definitions:
+        if isinstance(symbol, Nonterminal) and symbol in definitions:
             pending += reversed(definitions[symbol])
         else:
             done.append(symbol)
@@ -83,7 +81,7 @@ def inline(rules: Sequence[Rule]) -> list[Rule]:
     links = defaultdict(list)  # A -> B where that is B's only use, or the start's only rule
     for head, body in rules:
         unit = body[0] if len(body) == 1 else start
-        if not isinstance(unit, str) and unit != start and (uses[unit] == 1 or len(bodies[head]) == 1):
+        if isinstance(unit, Nonterminal) and unit != start and (uses[unit] == 1 or len(bodies[head]) == 1):
             links[head].append(unit)
             links[unit].append(head)
     return merge(rules, cycles(links))

@@ -4,8 +4,7 @@ import string
 from collections.abc import Sequence
 
 from gramga.grammar.facts import reachable
-from gramga.grammar.rewriting import namer
-from gramga.rules import Body, Nonterminal, Rule, bodies_by_head, default_name
+from gramga.rules import Body, Nonterminal, Rule, bodies_by_head, default_name, namer
 
 CLASS_NAMES: dict[frozenset[object], str] = {
     frozenset(string.digits): "Digit",
@@ -37,7 +36,7 @@ def named(rules: Sequence[Rule]) -> list[Rule]:
     names = {head: default_name(n) for n, head in enumerate([start, *(head for head in others if head not in wishes)])}
     names |= {head: Nonterminal(fresh(wishes[head])) for head in reversed(wishes)}
     return [
-        Rule(name, tuple(symbol if isinstance(symbol, str) else names[symbol] for symbol in body))
+        Rule(name, tuple(names[symbol] if isinstance(symbol, Nonterminal) else symbol for symbol in body))
         for head, name in names.items()
         for body in bodies[head]
     ]

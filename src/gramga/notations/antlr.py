@@ -4,20 +4,21 @@ Its lexer takes the longest match, so characters stay one token each: a keyword 
 something else.
 """
 
-from collections.abc import Sequence
-
 from gramga.grammar.rewriting import without_left_recursion
-from gramga.notations.writing import escaped, safe_names
-from gramga.rules import Rule, Symbol, SymbolKind, bodies_by_head
+from gramga.grammar.syntax import Syntax
+from gramga.notations.writing import check_text, escaped, safe_names, trim_rules, without_classes
+from gramga.rules import Symbol, bodies_by_head
 
 
-def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
-    rules = without_left_recursion(rules)
+def write(syntax: Syntax) -> str:
+    check_text(syntax, "antlr")
+    rules, symbols = trim_rules(syntax, "antlr"), syntax.symbols
+    rules = without_left_recursion(without_classes(rules, "antlr"))
     # The suffix avoids the keywords of ANTLR and of every language that it generates.
-    names = {head: f"{name}_rule" for head, name in safe_names(rules, []).items()}
+    names = {head: f"{name}_rule" for head, name in safe_names((head for head, _ in rules), []).items()}
 
     def element(symbol: Symbol) -> str:
-        return "'" + escaped(symbol, "'\\", "\\u{{{:x}}}") + "'" if isinstance(symbol, str) else names[symbol]
+        return "'" + escaped(symbol, "'\\", "\\u{{{:x}}}") + "'" if isinstance(symbol, str) else names[symbol]  # type: ignore[index]
 
     lines = ["grammar Learned;", "", f"start : {names[rules[0].head]} EOF ;"]
     for head, bodies in bodies_by_head(rules).items():

@@ -1,16 +1,18 @@
 """The JSON form of a fuzzingbook grammar."""
 
 import json
-from collections.abc import Sequence
 
 from gramga.grammar.rewriting import spaced
-from gramga.notations.writing import safe_names
-from gramga.rules import Rule, Symbol, SymbolKind, bodies_by_head, terminals_of
+from gramga.grammar.syntax import Syntax
+from gramga.notations.writing import check_text, safe_names, trim_rules, without_classes
+from gramga.rules import Symbol, bodies_by_head, terminals_of
 
 
-def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
-    rules = spaced(rules) if symbols == "words" else rules
-    names = safe_names(rules, ["start", "langle"])
+def write(syntax: Syntax) -> str:
+    check_text(syntax, "fuzzingbook")
+    rules = without_classes(trim_rules(syntax, "fuzzingbook"), "fuzzingbook")
+    rules = spaced(rules) if syntax.symbols == "words" else rules
+    names: dict[Symbol, str] = dict(safe_names((head for head, _ in rules), ["start", "langle"]).items())
 
     def element(symbol: Symbol) -> str:
         # A bare < could open what looks like a nonterminal.

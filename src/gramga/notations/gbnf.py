@@ -1,10 +1,10 @@
 """GBNF, for llama.cpp and llguidance. Words are parted by exactly one space."""
 
-from collections.abc import Sequence
-
 from gramga.grammar.rewriting import spaced, without_left_recursion
-from gramga.notations.writing import NAMED_ESCAPES, CharacterClass, Element, compact, safe_names
-from gramga.rules import Nonterminal, Rule, SymbolKind, bodies_by_head
+from gramga.grammar.syntax import Syntax
+from gramga.notations.classes import NAMED_ESCAPES, written_ranges
+from gramga.notations.writing import check_text, safe_names, trim_rules
+from gramga.rules import CharClass, Nonterminal, Symbol, bodies_by_head
 
 
 def written(character: str, special: str) -> str:
@@ -14,19 +14,21 @@ def written(character: str, special: str) -> str:
     return character
 
 
-def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
+def write(syntax: Syntax) -> str:
+    check_text(syntax, "gbnf")
+    rules, symbols = trim_rules(syntax, "gbnf"), syntax.symbols
     rules = without_left_recursion(spaced(rules) if symbols == "words" else rules)
-    names = safe_names(rules, ["root", "start"], "-")
+    names = safe_names((head for head, _ in rules), ["root", "start"], "-")
 
-    def element(part: Element) -> str:
+    def element(part: Symbol) -> str:
         if isinstance(part, Nonterminal):
             return names[part]
-        if isinstance(part, CharacterClass):
-            return part.written(lambda character: written(character, "[]\\^-/&~"))
+        if isinstance(part, CharClass):
+            return "[" + written_ranges(part, lambda character: written(character, "[]\\^-/&~")) + "]"
         return '"' + "".join(f"\\{c}" if c in '"\\' else written(c, "") for c in part) + '"'
 
     lines = [f"root ::= {names[rules[0].head]}"]
     for head, bodies in bodies_by_head(rules).items():
-        alternatives = (" ".join(map(element, body)) or '""' for body in compact(bodies))
+        alternatives = (" ".join(map(element, body)) or '""' for body in bodies)
         lines.append(f"{names[head]} ::= {' | '.join(alternatives)}")
     return "\n".join(lines) + "\n"

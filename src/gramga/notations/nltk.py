@@ -1,10 +1,10 @@
 """NLTK's `CFG.fromstring`, whose parsers take a list of symbols."""
 
-from collections.abc import Sequence
-
 from gramga.errors import InputError
-from gramga.notations.text import write_plain
-from gramga.rules import Rule, SymbolKind
+from gramga.grammar.lowering import lowered
+from gramga.grammar.syntax import Syntax
+from gramga.notations.text import write_lines
+from gramga.notations.writing import without_classes, without_lexer
 
 
 def quote(terminal: str) -> str:
@@ -13,5 +13,7 @@ def quote(terminal: str) -> str:
     return f'"{terminal}"' if "'" in terminal else f"'{terminal}'"
 
 
-def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
-    return "\n".join(write_plain(rules, quote)) + "\n"
+def write(syntax: Syntax) -> str:
+    if not syntax.is_plain:
+        syntax = Syntax.of(without_classes(lowered(without_lexer(syntax)), "nltk"), syntax.symbols)
+    return "\n".join(write_lines(syntax, quote)) + "\n"

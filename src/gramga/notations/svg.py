@@ -1,12 +1,15 @@
 """A railroad diagram for each nonterminal, in one SVG image."""
 
-from collections.abc import Sequence
 from html import escape
 
 import railroad
 
-from gramga.notations.writing import CharacterClass, Element, compact, escaped
-from gramga.rules import Nonterminal, Rule, SymbolKind, bodies_by_head
+from gramga.grammar.expressions import Alternatives, Group, Item, Repeat
+from gramga.grammar.syntax import Syntax
+from gramga.notations.classes import write_class
+from gramga.notations.text import write_bounds
+from gramga.notations.writing import escaped
+from gramga.rules import CharClass, Nonterminal
 
 TITLE_HEIGHT = 20
 STYLE = """
@@ -14,6 +17,7 @@ svg.gramga path { stroke: #333; stroke-width: 2; fill: none }
 svg.gramga rect { stroke: #333; stroke-width: 2; fill: #e8eefc }
 svg.gramga .terminal rect { fill: #e4f5e1 }
 svg.gramga text { font: 14px monospace; text-anchor: middle; fill: #111 }
+svg.gramga text.comment { font: italic 12px monospace }
 svg.gramga text.head { font-weight: bold; text-anchor: start }
 """
 
@@ -22,24 +26,38 @@ def shown(text: str) -> str:
     return escaped(text, "").replace(" ", "␣")
 
 
-def box(element: Element) -> object:
-    if isinstance(element, Nonterminal):
-        return railroad.NonTerminal(element.name)
-    return railroad.Terminal(element.written(shown) if isinstance(element, CharacterClass) else shown(element))
+def box(item: Item, of_bytes: bool) -> object:
+    if isinstance(item, Nonterminal):
+        return railroad.NonTerminal(item.name)
+    if isinstance(item, Group):
+        return tracks(item.alternatives, of_bytes)
+    if isinstance(item, Repeat):
+        inner, bounds = box(item.item, of_bytes), write_bounds(item) + "?" * item.lazy
+        if (item.least, item.most) != (0, 1):
+            inner = railroad.OneOrMore(inner, None if bounds in "*+" else railroad.Comment(bounds))
+        return inner if item.least else railroad.Optional(inner)
+    if isinstance(item, CharClass):
+        return railroad.Terminal(write_class(item, of_bytes).replace(" ", "␣"))
+    return railroad.Terminal(shown(item)) if isinstance(item, str) else railroad.Comment("the end of the text")
 
 
-def write(rules: Sequence[Rule], symbols: SymbolKind) -> str:
+def tracks(alternatives: Alternatives, of_bytes: bool) -> object:
+    rows = ([box(item, of_bytes) for item in body] for body in alternatives)
+    return railroad.Choice(0, *(railroad.Sequence(*row) if row else railroad.Skip() for row in rows))
+
+
+def write(syntax: Syntax) -> str:
+    titled = [(head.name, alternatives) for head, alternatives in syntax.rules.items()]
+    titled += [(f"%token {token.name.name}" if token.name else "%skip", token.alternatives) for token in syntax.tokens]
     parts: list[str] = []
     width = top = 0.0
-    for head, bodies in bodies_by_head(rules).items():
-        alternatives = bodies if symbols == "words" else compact(bodies)
-        tracks = [railroad.Sequence(*map(box, body)) if body else railroad.Skip() for body in alternatives]
-        diagram = railroad.Diagram(railroad.Choice(0, *tracks)).format()
+    for title, alternatives in titled:
+        diagram = railroad.Diagram(tracks(alternatives, syntax.symbols == "bytes")).format()
         top += TITLE_HEIGHT
-        parts.append(f'<text class="head" x="20" y="{top:g}">{escape(head.name)}</text>')
+        parts.append(f'<text class="head" x="20" y="{top:g}">{escape(title)}</text>')
         diagram.attrs["y"] = f"{top:g}"
         diagram.writeSvg(parts.append)
-        width = max(width, float(diagram.attrs["width"]), 40 + 9 * len(head.name))
+        width = max(width, float(diagram.attrs["width"]), 40 + 9 * len(title))
         top += float(diagram.attrs["height"])
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="gramga" width="{width:g}" height="{top:g}" '

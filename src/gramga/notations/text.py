@@ -1,85 +1,205 @@
-"""gramga's own grammar text: `S -> 'a' S 'b' |`, one head a line."""
+"""gramga's own grammar text: `S -> 'a' S 'b' |`, with groups, repeats, classes and `%` lines."""
 
 import ast
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 
 from gramga._support import limits
 from gramga.errors import InputError
-from gramga.rules import NAME, Body, Nonterminal, Rule, Symbol, SymbolKind, bodies_by_head, symbol_kind, terminals_of
+from gramga.grammar.expressions import END, Alternatives, Group, Item, Repeat, group, repeat
+from gramga.grammar.syntax import Syntax, Token
+from gramga.notations.classes import read_class, write_class
+from gramga.rules import NAME, CharClass, Nonterminal, SymbolKind, symbol_kind
 
-TOKEN = re.compile(rf"""\s*(?:('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|({NAME.pattern})|(\|)|(\S))""")
+LITERAL = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+CLASS = r"\[\^?+\]?+(?:[^\]\\]|\\.)*+\]"
+BOUNDS = r"(?:[?*+]|\{(?:[0-9]{1,18},?[0-9]{0,18}|,[0-9]{1,18})\})\??"
+PIECE = re.compile(rf"\s*+(?:({LITERAL}|{NAME.pattern}|[|()$]|{CLASS}|{BOUNDS})|(\S).*)")
 ESCAPES = re.compile(r"""(?:[^\\]|\\[\\'"abfnrtvxuUN0-7])*+""")
 MODE = re.compile(r"#\s*symbols:\s*(\S+)")
+LINE_END = re.compile(r"\r\n?|\n")
+SIGNS: dict[str, tuple[int, int | None]] = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 EMPTY_HINT = "the empty string is an empty alternative, as in S -> 'a' S |"
+WIDTH = 100
 
 
-def read_terminal(literal: str) -> str:
-    terminal = literal[1:-1]
-    if not terminal:
+def read_literal(piece: str) -> str:
+    literal = piece[1:-1]
+    if not literal:
         raise InputError(f"a terminal cannot be empty; {EMPTY_HINT}")
-    if "\\" not in terminal:
-        return terminal
+    if "\\" not in literal:
+        return literal
     try:
-        if ESCAPES.fullmatch(terminal):
-            return str(ast.literal_eval(literal))
+        if ESCAPES.fullmatch(literal):
+            return str(ast.literal_eval(piece))
     except (SyntaxError, ValueError):
         pass
-    raise InputError(f"{literal} has a bad escape; a backslash is written \\\\")
+    raise InputError(f"{piece} has a bad escape; a backslash is written \\\\")
 
 
-def read_line(line: str) -> list[Rule]:
-    head, arrow, rest = line.partition("->")
-    if not arrow or not NAME.fullmatch(head := head.strip()):
-        raise InputError(f"expected a name, then ->, then its alternatives; found {line!r:.60}")
-    bodies: list[list[Symbol]] = [[]]
-    for literal, name, bar, stray in TOKEN.findall(rest):
-        if stray in ("'", '"'):
-            raise InputError(f"a terminal that opens with {stray} is not closed")
-        if stray:
-            raise InputError(f"unexpected {stray!r}; a terminal needs quotes, and a comment its own line")
-        if bar:
-            bodies.append([])
+def read_repeat(item: Item, piece: str) -> Item:
+    lazy = len(piece) > 1 and piece.endswith("?")
+    if piece[0] in SIGNS:
+        return repeat(item, *SIGNS[piece[0]], lazy)
+    least, comma, most = piece.strip("{}?").partition(",")
+    return repeat(item, int(least or 0), int(most) if most else None if comma else int(least), lazy)
+
+
+class TextReader:
+    """`bodies` are the alternatives of the innermost open group, and `outer` those of the groups around it."""
+
+    def __init__(self, source: str, of_bytes: bool) -> None:
+        self.source, self.of_bytes, self.line = source, of_bytes, 0
+        self.leaves: dict[str, Item] = {"$": END}  # by their spelling
+        self.first_lines: dict[str, int] = {}
+        self.rules: dict[Nonterminal, list[list[Item]]] = {}
+        self.places: dict[Nonterminal, str] = {}
+        self.tokens: list[tuple[Nonterminal | None, list[list[Item]], str]] = []
+        self.bodies: list[list[Item]] = []
+        self.outer: list[tuple[list[list[Item]], int]] = []
+
+    def leaf(self, piece: str) -> Item:
+        if piece[0] not in "'\"[":
+            self.first_lines[piece] = self.line
+            return Nonterminal(piece)
+        if self.of_bytes and not piece.isascii():
+            raise InputError(f"{piece:.60} is not ASCII, and the symbols are bytes; write a byte as \\xe9")
+        return read_class(piece, self.of_bytes) if piece[0] == "[" else read_literal(piece)
+
+    def end_rule(self) -> None:
+        if self.outer:
+            self.line = self.outer[-1][1]
+            raise InputError("a group that opens with ( is not closed")
+
+    def start_rule(self, line: str) -> str:
+        """Return what is left of the line."""
+        self.end_rule()
+        place = f"{self.source}, line {self.line}"
+        if skip := line.startswith("%") and re.match(r"%skip\b", line):
+            self.bodies = [[]]
+            self.tokens.append((None, self.bodies, place))
+            return line[skip.end() :]
+        name, arrow, rest = line.partition("->")
+        is_token = name.startswith(("%token ", "%token\t"))
+        if not arrow or not NAME.fullmatch(name := name[len("%token") * is_token :].strip()):
+            wanted = "%token NAME -> or %skip" if line[0] == "%" else "a name, then ->"
+            raise InputError(f"expected {wanted}, then its alternatives; found {line!r:.60}")
+        head = Nonterminal(name)
+        if is_token:
+            self.bodies = []
+            self.tokens.append((head, self.bodies, place))
         else:
-            bodies[-1].append(Nonterminal(name) if name else read_terminal(literal))
-    return [Rule(Nonterminal(head), tuple(body)) for body in bodies]
+            self.bodies = self.rules.setdefault(head, [])
+            self.places.setdefault(head, place)
+        self.bodies.append([])
+        return rest
+
+    def read_line(self, line: str) -> None:
+        leaves, last = self.leaves, ""
+        for piece, stray in PIECE.findall(line if line[0] == "|" and self.bodies else self.start_rule(line)):
+            if piece in leaves:
+                self.bodies[-1].append(leaves[piece])
+            elif piece == "|":
+                self.bodies.append([])
+            elif stray in ("'", '"', "["):
+                raise InputError(f"a {'class' if stray == '[' else 'terminal'} that opens with {stray} is not closed")
+            elif stray or (piece == ")" and not self.outer):
+                raise InputError(f"unexpected {stray or piece!r}; a terminal needs quotes, and a comment its own line")
+            elif piece == "(":
+                limits.check_limit("the depth of nested groups", len(self.outer) + 1, limits.NESTING)
+                self.outer.append((self.bodies, self.line))
+                self.bodies = [[]]
+            elif piece == ")":
+                inner, (self.bodies, _) = group(self.bodies), self.outer.pop()
+                self.bodies[-1].append(inner)
+            elif piece[0] in "?*+{":
+                if not self.bodies[-1] or last[0] in "?*+{":
+                    raise InputError(f"{piece} must follow a symbol, a class or a group in ( )")
+                self.bodies[-1].append(read_repeat(self.bodies[-1].pop(), piece))
+            else:
+                leaves[piece] = self.leaf(piece)
+                self.bodies[-1].append(leaves[piece])
+            last = piece
+
+    def syntax(self, symbols: SymbolKind | None) -> Syntax:
+        self.end_rule()
+        defined = {head.name for head in (*self.rules, *(name for name, _, _ in self.tokens if name))}
+        for name, self.line in self.first_lines.items():  # noqa: B020
+            if name not in defined:
+                raise InputError(f"{name} has no rule; a terminal needs quotes, and {EMPTY_HINT}")
+        if symbols is None:
+            spelled = self.tokens or any(piece[0] == "[" for piece in self.leaves)
+            symbols = symbol_kind(None, () if spelled else (s for s in self.leaves.values() if isinstance(s, str)))
+        rules = {head: tuple(map(tuple, bodies)) for head, bodies in self.rules.items()}
+        tokens = tuple(Token(name, tuple(map(tuple, bodies)), place) for name, bodies, place in self.tokens)
+        return Syntax(rules, symbols, tokens, self.places)
 
 
-def read_rules(text: str, source: str) -> tuple[list[Rule], SymbolKind | None]:
-    """The rules, and the kind of symbols if the text states it. Errors name `source` and the line."""
+def read(text: str, source: str, symbols: SymbolKind | None = None) -> Syntax:
+    """Errors name `source` and the line. `symbols` overrides what the text says or implies."""
     limits.check_limit(f"{source}: the length of the text", len(text), 16 * limits.GRAMMAR_SIZE)
-    rules: list[Rule] = []
-    lines: list[int] = []
-    symbols = None
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))), 1):
-        try:
-            if mode := MODE.fullmatch(line):
-                symbols = symbol_kind(mode[1])
-            elif line and not line.startswith("#"):
-                rules += read_line(line)
-                lines += [number] * (len(rules) - len(lines))
-        except InputError as error:
-            raise InputError(f"{source}, line {number}: {error}") from None
-    if not rules:
-        raise InputError(f"{source}: there is no rule; a rule looks like S -> 'a' S 'b' |")
-    heads = {head for head, _ in rules}
-    for (_, body), number in zip(rules, lines, strict=True):
-        for symbol in body:
-            if isinstance(symbol, Nonterminal) and symbol not in heads:
-                raise InputError(
-                    f"{source}, line {number}: {symbol.name} has no rule; a terminal needs quotes, and {EMPTY_HINT}"
-                )
-    return rules, symbols
+    lines = list(enumerate(map(str.strip, LINE_END.split(text.removeprefix("\ufeff"))), 1))
+    symbols, stated, reader = symbols and symbol_kind(symbols), None, TextReader(source, False)
+    try:
+        for reader.line, line in lines if "symbols:" in text else ():
+            stated = symbol_kind(mode[1]) if (mode := MODE.fullmatch(line)) else stated
+        reader.of_bytes = (symbols or stated) == "bytes"
+        for reader.line, line in lines:
+            if line and line[0] != "#":
+                reader.read_line(line)
+        if reader.rules:
+            return reader.syntax(symbols or stated)
+    except InputError as error:
+        raise type(error)(f"{source}, line {reader.line}: {error}") from None
+    raise InputError(f"{source}: there is no rule; a rule looks like S -> 'a' S 'b' |")
 
 
-def write_plain(rules: Sequence[Rule], quote: Callable[[str], str]) -> list[str]:
-    def alternative(body: Body) -> str:
-        return "".join(f" {quote(symbol) if isinstance(symbol, str) else symbol.name}" for symbol in body)
-
-    groups = bodies_by_head(rules).items()
-    return [f"{head.name} ->{' |'.join(map(alternative, bodies))}" for head, bodies in groups]
+def write_bounds(item: Repeat) -> str:
+    signs = {bounds: sign for sign, bounds in SIGNS.items()}
+    most = "" if item.least == item.most else "," if item.most is None else f",{item.most}"
+    return signs.get((item.least, item.most), f"{{{item.least}{most}}}")
 
 
-def write_rules(rules: Sequence[Rule], symbols: SymbolKind) -> str:
-    mode = [] if symbols == symbol_kind(None, terminals_of(rules)) else [f"# symbols: {symbols}"]
-    return "\n".join(mode + write_plain(rules, repr))
+def write_alternatives(alternatives: Alternatives, quote: Callable[[str], str], of_bytes: bool) -> list[str]:
+    """Each has a space before each of its items."""
+
+    def written(item: Item) -> str:
+        if isinstance(item, str):
+            return quote(item)
+        if isinstance(item, Nonterminal):
+            return item.name
+        if isinstance(item, CharClass):
+            return write_class(item, of_bytes)
+        if isinstance(item, Group):
+            return f"({' |'.join(write_alternatives(item.alternatives, quote, of_bytes)).lstrip()})"
+        if isinstance(item, Repeat):
+            inner = written(item.item)
+            return (f"({inner})" if isinstance(item.item, Repeat) else inner) + write_bounds(item) + "?" * item.lazy
+        return "$"
+
+    return ["".join([f" {written(item)}" for item in body]) for body in alternatives]
+
+
+def write_lines(syntax: Syntax, quote: Callable[[str], str]) -> Iterator[str]:
+    """A plain grammar has one line a head, as every release reads it. In others, long lines go on with `|`."""
+    heads = [(f"{head.name} ->", alternatives) for head, alternatives in syntax.rules.items()]
+    heads += [(f"%token {t.name.name} ->" if t.name else "%skip", t.alternatives) for t in syntax.tokens]
+    for line, alternatives in heads:
+        first, *others = write_alternatives(alternatives, quote, syntax.symbols == "bytes")
+        if syntax.is_plain:
+            yield " |".join([line + first, *others])
+            continue
+        line += first
+        for other in others:
+            if other and len(line) + len(other) + 2 > WIDTH:
+                yield line
+                line = "   "
+            line += f" |{other}"
+        yield line
+
+
+def write(syntax: Syntax) -> str:
+    """The kind of symbols is stated unless terminals of that length imply it."""
+    implied = symbol_kind(None, syntax.literals)
+    mode = [] if syntax.symbols == implied else [f"# symbols: {syntax.symbols}"]
+    return "\n".join([*mode, *write_lines(syntax, ascii if syntax.symbols == "bytes" else repr)])

@@ -1,33 +1,68 @@
-"""What the exports share: safe names, escapes, and compact character classes and keywords."""
+"""What the exports share."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from gramga.grammar.rewriting import namer
-from gramga.rules import Body, Nonterminal, Rule, Symbol, bodies_by_head
+from gramga._support import limits
+from gramga.errors import InputError
+from gramga.grammar.classes import SURROGATES, with_choices, writable
+from gramga.grammar.lexer import Lexer
+from gramga.grammar.lowering import lowered
+from gramga.grammar.simplification import trim, without_unit_cycles
+from gramga.grammar.syntax import Syntax
+from gramga.notations.classes import NAMED_ESCAPES, write_class
+from gramga.rules import CharClass, Nonterminal, Rule, namer, terminals_of
 
-SMALLEST_CLASS = 3
-NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-
-
-class CharacterClass(NamedTuple):
-    ranges: tuple[tuple[str, str], ...]  # first and last character
-
-    def written(self, character: Callable[[str], str]) -> str:
-        parts = (character(a) if a == b else f"{character(a)}-{character(b)}" for a, b in self.ranges)
-        return f"[{''.join(parts)}]"
+LISTED_CLASS = 1000  # characters, for a notation that has no classes
 
 
-Element = Symbol | CharacterClass
+def check_text(syntax: Syntax, to: str) -> None:
+    """Refuse what a consumer of text cannot be given."""
+    if syntax.symbols == "bytes":
+        raise InputError(f"{to} cannot express a grammar of bytes")
+    for terminal in syntax.vocabulary:
+        if syntax.symbols == "words" and isinstance(terminal, str) and terminal.split() != [terminal]:
+            raise InputError(f"{to} cannot express the word {terminal!r}: white space separates words")
+        if isinstance(terminal, CharClass):
+            terminal = next(iter(writable(terminal)))
+        if isinstance(terminal, str) and any(character in SURROGATES for character in terminal):
+            raise InputError(f"{to} cannot express {terminal!r}: it is half of a surrogate pair")
 
 
-def safe_names(rules: Sequence[Rule], reserved: Iterable[str], joiner: str = "_") -> dict[Nonterminal, str]:
+def without_lexer(syntax: Syntax) -> Syntax:
+    """Exactly the same language. Some of its rules may derive nothing."""
+    return Lexer(syntax).scannerless.syntax if syntax.tokens else syntax
+
+
+def trim_rules(syntax: Syntax, to: str) -> list[Rule]:
+    """Plain rules with no lexer, no useless rule and no cycle of lone nonterminals."""
+    rules = without_unit_cycles(trim(lowered(without_lexer(syntax))))
+    if rules[0].body == (rules[0].head,):
+        raise InputError(f"the grammar's language is empty, which {to} cannot express")
+    return rules
+
+
+def without_classes(rules: Sequence[Rule], to: str) -> list[Rule]:
+    """With each class as a list of its characters."""
+    classes = [terminal for terminal in terminals_of(rules) if isinstance(terminal, CharClass)]
+    for characters in classes:
+        if len(characters) > LISTED_CLASS:
+            raise InputError(
+                f"{to} has no classes, and {write_class(characters):.60} has over {LISTED_CLASS:,} characters to "
+                "list; narrow it, as to [ -~]"
+            )
+    limits.check_limit("the size of the grammar without classes", sum(map(len, classes)), limits.GRAMMAR_SIZE)
+    listed = with_choices(rules, {characters: list(writable(characters)) for characters in classes})
+    fresh = namer(head.name for head, _ in rules)
+    names = {head: Nonterminal(fresh("Class")) for head in dict.fromkeys(head for head, _ in listed[len(rules) :])}
+    return [Rule(names.get(head, head), tuple(names.get(s, s) for s in body)) for head, body in listed]  # type: ignore[arg-type]
+
+
+def safe_names(heads: Iterable[Nonterminal], reserved: Iterable[str], joiner: str = "_") -> dict[Nonterminal, str]:
     """Distinct lower-case ASCII names."""
     fresh = namer(reserved)
     names = {}
-    for head in bodies_by_head(rules):
+    for head in dict.fromkeys(heads):
         wish = joiner.join(re.findall("[a-z0-9]+", head.name.lower()))
         names[head] = fresh(wish if wish[:1].isalpha() else f"n{wish}")
     return names
@@ -43,29 +78,3 @@ def escaped(text: str, special: str, astral: str = "\\U{:08x}") -> str:
         return NAMED_ESCAPES.get(character) or code.format(ord(character))
 
     return "".join(map(escape, text))
-
-
-def character_class(characters: Iterable[str]) -> CharacterClass:
-    ranges: list[tuple[str, str]] = []
-    for _, pairs in groupby(enumerate(sorted(characters)), lambda pair: ord(pair[1]) - pair[0]):
-        run = [character for _, character in pairs]
-        ranges += [(run[0], run[-1])] if len(run) > 2 else [(character, character) for character in run]
-    return CharacterClass(tuple(ranges))
-
-
-def with_keywords(body: Body) -> list[Element]:
-    """Each run of terminals as one."""
-    elements: list[Element] = []
-    for is_text, group in groupby(body, lambda symbol: isinstance(symbol, str)):
-        run = list(group)
-        elements += ["".join(map(str, run))] if is_text else run
-    return elements
-
-
-def compact(bodies: Sequence[Body]) -> list[list[Element]]:
-    """One head's alternatives, with a class for its lone characters, and with keywords."""
-    lone = {body[0] for body in bodies if len(body) == 1 and isinstance(body[0], str) and len(body[0]) == 1}
-    if len(lone) < SMALLEST_CLASS:
-        return [with_keywords(body) for body in bodies]
-    others = [with_keywords(body) for body in bodies if len(body) != 1 or body[0] not in lone]
-    return [[character_class(lone)], *others]

@@ -1,6 +1,6 @@
 """`recognize`: many grammars against many strings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gramga._core.batch import dispatch
 from gramga._core.grammar.sources import GrammarList, Source
+from gramga._core.grammar.terminals import TerminalMap
 from gramga._core.stream.reader import Reader
 from gramga._support import limits
 from gramga._support.threads import map_on_threads, split
@@ -15,6 +16,8 @@ from gramga.errors import InputError, InputTypeError, whole_number
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus, Input, is_numbers, listed
 from gramga.grammar import Grammar
+from gramga.grammar.classes import least, union
+from gramga.rules import Terminal
 
 
 class Recognition(NamedTuple):
@@ -63,15 +66,21 @@ def recognize_corpus(source: Source, corpus: Corpus, workers: int = 1) -> Recogn
     return Recognition(accepted.view(np.bool_), prefix)
 
 
+def terminal_numbers(terminals: Sequence[Terminal], corpus: Corpus) -> NDArray[np.int32]:
+    """The corpus's symbols as places in `terminals`, or as the next number if none holds them."""
+    numbers: NDArray[np.int32] = np.array(list(map(TerminalMap(terminals).number, corpus.alphabet)), np.int32)
+    return numbers[corpus.codes]
+
+
 def corpus_for(grammars: list[Grammar], strings: Iterable[Input]) -> Corpus:
     rows: Any = strings if is_numbers(strings, 2) else listed(strings, "strings")
     if is_numbers(rows, 2) or (rows and all(map(is_numbers, rows))):
         if len({grammar.terminals for grammar in grammars}) > 1:
             raise InputError("numbers stand for a grammar's terminals, and these grammars' terminals differ")
-        return Corpus.from_numbers(rows, grammars[0].terminals if grammars else ())
-    kinds = {grammar.symbols for grammar in grammars if grammar.terminals}
-    if len(kinds) > 1 and any(isinstance(string, str) for string in rows):
-        raise InputError("some grammars read characters and some words; give each string as a tuple")
+        return Corpus.from_numbers(rows, tuple(map(least, grammars[0].terminals if grammars else ())))
+    kinds = {grammar.symbols for grammar in grammars if grammar.symbols != "characters" or grammar.terminals}
+    if len(kinds) > 1 and any(isinstance(string, str | bytes) for string in rows):
+        raise InputError(f"some grammars read {min(kinds)} and some {max(kinds)}; give each string as a tuple")
     return Corpus.pack(rows, kinds.pop() if kinds else "characters")
 
 
@@ -81,6 +90,9 @@ def recognize(
     """Whether each grammar accepts each string, and how far it reads. Unknown symbols are rejections."""
     grammars = grammar_list(grammars)
     corpus = strings.corpus if isinstance(strings, Examples) else corpus_for(grammars, strings)
+    if len(grammars) == 1 and grammars[0].has_classes:  # the characters of one terminal count as one
+        terminals = grammars[0].terminals
+        corpus = Corpus((*map(least, terminals), ""), terminal_numbers(terminals, corpus), corpus.offsets)
     return recognize_corpus(GrammarList(grammars, corpus.alphabet), corpus, workers)
 
 
@@ -89,4 +101,8 @@ class Recognizer(Reader):
 
     def __init__(self, grammar: Grammar) -> None:
         (grammar,) = grammar_list([grammar])
-        super().__init__(grammar, grammar.symbols == "words")
+        super().__init__(grammar._scannerless, grammar.symbols)
+
+    def expected(self) -> Set[str]:
+        """The symbols that may come next. Where a class may, the set is a `CharClass`."""
+        return union(super().expected())

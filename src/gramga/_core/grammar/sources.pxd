@@ -8,6 +8,7 @@ cdef class Packed:
     cdef readonly bytes code
     cdef readonly int nonterminals
     cdef readonly tuple terminals
+    cdef readonly bint has_classes
 
     cdef int load(self, Dotted into) except -1
 

@@ -1,10 +1,15 @@
 from collections.abc import Iterable
+from typing import Any
+
+from gramga.rules import Terminal
 
 class Packed:
     code: bytes
     nonterminals: int
-    terminals: tuple[str, ...]
-    def __init__(self, code: bytes, nonterminals: int, terminals: tuple[str, ...]) -> None: ...
+    has_classes: bool
+    def __init__(self, code: bytes, nonterminals: int, terminals: tuple[Terminal, ...]) -> None: ...
+    @property
+    def terminals(self) -> tuple[Any, ...]: ...
 
 class Source:
     count: int

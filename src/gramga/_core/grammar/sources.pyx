@@ -3,14 +3,22 @@
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
+from gramga._core.grammar.dotted cimport END
+from gramga._core.grammar.terminals cimport TerminalMap
 from gramga._core.support.runtime cimport release, reserve, within
+
+from array import array
 
 
 cdef class Packed:
-    """The compiled part of a `Grammar`: its code (see `dotted.pxd`), over its own list of terminals."""
+    """The compiled part of a `Grammar`: its code (see `dotted.pxd`), over its own list of terminals.
+
+    One that `has_classes` among those, or a lexer, must offer `_scannerless`, which has no lexer.
+    """
 
     def __init__(self, bytes code not None, int nonterminals, tuple terminals not None):
         self.code, self.nonterminals, self.terminals = code, nonterminals, terminals
+        self.has_classes = not all([isinstance(terminal, str) for terminal in terminals])
 
     cdef int load(self, Dotted into) except -1:
         if self.code is None:
@@ -18,6 +26,22 @@ cdef class Packed:
         cdef int size = len(self.code) // sizeof(int32_t)
         memcpy(into.rewrite(size), <const char*>self.code, len(self.code))
         return into.analyse(size, self.nonterminals)
+
+
+cdef Packed over_alphabet(Packed grammar, tuple alphabet):
+    """With each class as a choice among those of its characters that are in the alphabet."""
+    cdef TerminalMap numbers = TerminalMap(grammar.terminals)
+    cdef list holders = [[] for _ in range(len(grammar.terminals) + 1)], renamed = [], added = []
+    cdef int nonterminals = grammar.nonterminals
+    for number, symbol in enumerate(alphabet):
+        holders[numbers.number(symbol)].append(~number)
+    for held in holders[:len(grammar.terminals)]:
+        if len(held) > 1:
+            added += [part for terminal in held for part in (nonterminals, terminal, END)]
+            held, nonterminals = [nonterminals], nonterminals + 1
+        renamed.append(held[0] if held else ~len(alphabet))
+    code = array("i", [symbol if symbol >= 0 else renamed[~symbol] for symbol in array("i", grammar.code)] + added)
+    return Packed(code.tobytes(), nonterminals, (*alphabet, ""))
 
 
 cdef class Source:
@@ -43,6 +67,8 @@ cdef class GrammarList(Source):
         try:
             for item in grammars:
                 grammar = <Packed?>item
+                if grammar.has_classes:
+                    grammar = over_alphabet(item._scannerless, alphabet)
                 if grammar.code is None:
                     raise TypeError("an uninitialised grammar")
                 renamed = <int32_t*>reserve(&renamed_buffer, len(grammar.terminals) * sizeof(int32_t))

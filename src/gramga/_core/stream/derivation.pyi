@@ -1,5 +1,5 @@
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,10 @@ T = TypeVar("T")
 def derive(
     grammar: Packed,
     string: NDArray[np.int32],
-    make: Callable[[str, list[T | str]], T],
-    labels: list[str],
-    empty: list[T | None],
+    leaves: Sequence[Any],
+    make: Callable[[str, list[Any]], T],
+    labels: list[str | Literal[False] | None],
+    fixed: list[list[Any]],
 ) -> T | None: ...
 def rule_uses(
     grammar: Packed, corpus: Corpus, chosen: NDArray[np.int64]

@@ -5,8 +5,9 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport int32_t, int64_t
 
 from gramga._core.stream.automaton cimport Automaton, State, state_of
-from gramga._core.support.containers cimport Ints, filled, items
-from gramga._core.support.runtime cimport release
+from gramga._core.grammar.terminals cimport TerminalMap, number_of
+from gramga._core.stream.scanner cimport Scan, Scanner
+from gramga._core.support.containers cimport items
 from gramga._core.grammar.sources cimport Packed
 from gramga._core.stream.stream cimport Items, Stream
 
@@ -29,25 +30,22 @@ cdef class Tables:
 
     cdef Automaton automaton
     cdef tuple terminals
-    cdef dict numbers
-    cdef Ints by_character  # [code point] its terminal; the last entry is for all higher ones
+    cdef TerminalMap numbers
     cdef bint busy
 
     def __cinit__(self, Packed grammar not None):
         self.automaton, self.terminals = Automaton(), grammar.terminals
         grammar.load(self.automaton.grammar)
         self.automaton.reset(len(self.terminals))
-        self.numbers = {terminal: number for number, terminal in enumerate(self.terminals)}
-        points = {ord(terminal): number for terminal, number in self.numbers.items() if len(terminal) == 1}
-        cdef int32_t* table = filled(&self.by_character, max(points, default=0) + 2, 0)
-        cdef Py_ssize_t point
-        for point in range(self.by_character.count):
-            table[point] = len(self.terminals)
-        for point, number in points.items():
-            table[point] = number
+        self.numbers = TerminalMap(self.terminals)
 
-    def __dealloc__(self):
-        release(&self.by_character.buffer)
+
+cpdef as_characters(string, str symbols):
+    """Text as a `str`, in which a byte is the character of that number. Anything else as it is."""
+    if symbols == "bytes":
+        string = string.encode(errors="surrogateescape") if isinstance(string, str) else string
+        return str(string, "latin-1") if isinstance(string, (bytes, bytearray, memoryview)) else string
+    return str(string) if isinstance(string, str) else string
 
 
 cdef class Reader:
@@ -55,11 +53,13 @@ cdef class Reader:
 
     cdef Tables tables
     cdef Stream stream
-    cdef bint words
+    cdef str symbols
+    cdef bint words, raw
     cdef readonly bint stuck
 
-    def __init__(self, Packed grammar not None, bint words):
-        self.tables, self.words = Tables(grammar), words
+    def __init__(self, Packed grammar not None, str symbols not None):
+        self.tables, self.symbols = Tables(grammar), symbols
+        self.words, self.raw = symbols == "words", symbols == "bytes"
         self.stream = Stream(self.tables.automaton)
         self.reset()
 
@@ -91,26 +91,36 @@ cdef class Reader:
 
     cdef int read_characters(self, str text) except -1:
         cdef int32_t[CHUNK] chunk
-        cdef const int32_t* table = items(&self.tables.by_character)
-        cdef Py_ssize_t start = 0, count, k, top = self.tables.by_character.count - 1
+        cdef TerminalMap numbers = self.tables.numbers
+        cdef Py_ssize_t start = 0, count, k
         cdef int kind = PyUnicode_KIND(text)
         cdef void* data = PyUnicode_DATA(text)
         while start < len(text) and not self.stuck:
             count = min(len(text) - start, <Py_ssize_t>CHUNK)
             for k in range(count):
-                chunk[k] = table[min(<Py_ssize_t>PyUnicode_READ(kind, data, start + k), top)]
+                chunk[k] = number_of(numbers, PyUnicode_READ(kind, data, start + k))
             self.read_chunk(chunk, count)
             start += count
+        return 0
+
+    cdef int read_scanned(self, Scan scan) except -1:
+        cdef int32_t[CHUNK] chunk
+        cdef Py_ssize_t count = CHUNK
+        while count == CHUNK and not self.stuck:
+            if scan.length < WORTH_THE_GIL:
+                count = scan.fill(chunk, NULL, CHUNK)
+            else:
+                with nogil:
+                    count = scan.fill(chunk, NULL, CHUNK)
+            self.read_chunk(chunk, count)
+        self.stuck |= scan.stuck
         return 0
 
     cdef int read_tokens(self, tokens) except -1:
         cdef int32_t[CHUNK] chunk
         cdef int count = 0
         for token in tokens:
-            number = self.tables.numbers.get(token) if isinstance(token, str) else None
-            if number is None and not isinstance(token, str):
-                raise InputTypeError(f"a symbol must be a str, not {token!r:.60}")
-            chunk[count] = len(self.tables.terminals) if number is None else number
+            chunk[count] = self.tables.numbers.number(token)
             count += 1
             if count == CHUNK:
                 self.read_chunk(chunk, count)
@@ -133,6 +143,8 @@ cdef class Reader:
 
     cdef int read_any(self, symbols) except -1:
         cdef Py_ssize_t start = 0, end
+        if self.raw:
+            symbols = as_characters(symbols, self.symbols)
         if isinstance(symbols, str):
             if not self.words:
                 return self.read_characters(str(symbols))
@@ -204,7 +216,8 @@ cdef class Reader:
         cdef Reader twin = type(self).__new__(type(self))
         self.lock()
         try:
-            twin.tables, twin.words, twin.stuck = self.tables, self.words, self.stuck
+            twin.tables, twin.stuck = self.tables, self.stuck
+            twin.symbols, twin.words, twin.raw = self.symbols, self.words, self.raw
             twin.stream = Stream(self.tables.automaton)
             twin.stream.copy_from(self.stream)
         finally:
@@ -213,23 +226,27 @@ cdef class Reader:
 
 
 cdef class Recognizable(Packed):
-    """A grammar that keeps a reader between calls, so that its cached transitions are built once."""
+    """A grammar that keeps a reader between calls, so that its cached transitions are built once.
+
+    With a scanner, the code is over its tokens, and `_scannerless` is the same language over characters.
+    """
 
     cdef Reader spare  # None while a call has it, so threads never share one
-    cdef bint words
+    cdef readonly Scanner _scanner
+    cdef readonly str symbols
 
-    def __init__(self, bytes code, int nonterminals, tuple terminals, bint words):
+    def __init__(self, bytes code, int nonterminals, tuple terminals, str symbols not None, Scanner scanner=None):
         super().__init__(code, nonterminals, terminals)
-        self.words = words
+        self.symbols, self._scanner = symbols, scanner
+        self.has_classes |= scanner is not None
 
-    cdef Reader read(self, string):
+    cdef Reader borrow(self):
         cdef Reader reader = self.spare
         self.spare = None
         if reader is None:
-            reader = Reader(self, self.words)
+            reader = Reader(self, self.symbols)
         reader.stream.restart()
         reader.stuck = False
-        reader.read_any(string)
         return reader
 
     cdef void keep(self, Reader reader):
@@ -238,14 +255,25 @@ cdef class Recognizable(Packed):
 
     def accepts(self, string):
         """Whether the string is a member. An unknown symbol is a rejection."""
-        cdef Reader reader = self.read(string)
+        if self._scanner is not None:
+            string = as_characters(string, self.symbols)
+            if type(string) is not str:
+                return self._scannerless.accepts(string)
+        cdef Reader reader = self.borrow()
+        if self._scanner is None:
+            reader.read_any(string)
+        else:
+            reader.read_scanned(Scan(self._scanner, string))
         cdef bint accepted = not reader.stuck and reader.stream.is_complete()
         self.keep(reader)
         return accepted
 
     def prefix_length(self, string):
         """How many symbols a left-to-right parse reads before it is stuck (Lankhorst's 5.6)."""
-        cdef Reader reader = self.read(string)
+        if self._scanner is not None:
+            return self._scannerless.prefix_length(string)
+        cdef Reader reader = self.borrow()
+        reader.read_any(string)
         cdef int64_t position = reader.stream.position
         self.keep(reader)
         return position

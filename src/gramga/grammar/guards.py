@@ -1,0 +1,133 @@
+"""What the longest match demands of the text after a token: that it cannot make the token any longer.
+
+A *guard* is a number for one such demand. It is a set of the lexer's states, none of which may reach a token's end.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cache
+
+import numpy as np
+
+from gramga._support import limits
+from gramga.grammar.automata import NO_TOKEN, Dfa
+from gramga.grammar.classes import set_bits
+from gramga.grammar.lexer import Lexer
+
+FREE, BROKEN = 0, -1
+
+Node = tuple[int, int]  # inside a token: the lexer's state, and the guard that earlier tokens left
+
+
+def minimal_watchers(dfa: Dfa) -> tuple[dict[int, int], list[list[int]]]:
+    """The lexer as it watches for a longer match, minimised (Moore, 1956): a row for some states, and the rows.
+
+    Row 0 watches for nothing, row 1 is a longer match, and row 2 allows only the end of the text.
+    """
+    states = [state for state, token in enumerate(dfa.accepts) if token != NO_TOKEN]
+    rows = {state: row for row, state in enumerate(states, 3)}
+    cells = [(2, letter, 1) for letter in range(len(dfa.alphabet))]
+    for state in states:
+        for letter, target in dfa.moves[state].items():
+            if target not in rows:
+                rows[target] = len(rows) + 3
+                states.append(target)
+            cells.append((rows[state], letter, rows[target] if dfa.accepts[target] == NO_TOKEN else 1))
+    table = np.zeros((len(rows) + 3, len(dfa.alphabet) + 1), np.int32)
+    table[1] = 1
+    filled = np.array(cells, np.int32).reshape(-1, 3)
+    table[filled[:, 0], filled[:, 1]] = filled[:, 2]
+    kinds, count, steps = np.zeros(len(table), np.int32), 0, 0
+    kinds[1:3] = 1, 2
+    while count != (count := kinds.max()):
+        numbers: dict[bytes, int] = {}
+        signs = np.column_stack([kinds, kinds[table]])
+        kinds = np.array([numbers.setdefault(sign.tobytes(), len(numbers)) for sign in signs], np.int32)
+        limits.check_limit("the steps to turn the lexer into rules", steps := steps + len(table), limits.LEXER_STEPS)
+    firsts = np.unique(kinds, return_index=True)[1]
+    return {state: int(kinds[row]) for state, row in rows.items()}, kinds[table[firsts]].tolist()
+
+
+class Guards:
+    """The lexer's automaton, run beside a guard. Everything is worked out on first use."""
+
+    def __init__(self, lexer: Lexer) -> None:
+        self.dfa, self.prospects, self.end = lexer.dfa, lexer.prospects, len(lexer.dfa.alphabet)
+        self.watchers, self.rows = minimal_watchers(self.dfa)
+        self.sets: list[frozenset[int]] = []
+        self.leaders: dict[Hashable, int] = {}
+        for method in (self.guard, self.row, self.edges, self.ends, self.sign, self.effects, self.simplest):
+            setattr(self, method.__name__, cache(method))
+        self.guard(frozenset())
+        self.ended = self.guard(frozenset({2}))  # what `$` leaves
+
+    def guard(self, rows: frozenset[int]) -> int:
+        if 1 in rows:
+            return BROKEN
+        if 0 in rows:
+            return self.guard(rows - {0})
+        self.sets.append(rows)
+        return len(self.sets) - 1
+
+    def row(self, guard: int) -> list[int]:
+        """[letter] what the guard becomes."""
+        rows = [self.rows[row] for row in self.sets[guard]] or [self.rows[0]]
+        return [self.guard(frozenset(column)) for column in zip(*rows, strict=True)]
+
+    def edges(self, node: Node) -> dict[Node, list[int]]:
+        """The nodes that come next, each with the letters that lead there. Only `$` leads by the last letter."""
+        found, guards = defaultdict(list), self.row(node[1])
+        for letter, target in self.dfa.moves[node[0]].items() if node[1] != self.ended else ():
+            if guards[letter] != BROKEN:
+                found[target, guards[letter] if letter < self.end else self.ended].append(letter)
+        return found
+
+    def onward(self, node: Node, token: int) -> list[tuple[Node, list[int]]]:
+        return [edge for edge in self.edges(node).items() if self.prospects[edge[0][0]] >> token & 1]
+
+    def left(self, node: Node, token: int) -> int:
+        """The guard that the token leaves if it ends here, or BROKEN if it cannot."""
+        state, guard = node
+        if self.dfa.accepts[state] != token:
+            return BROKEN
+        return guard if guard == self.ended else self.guard(self.sets[guard] | {self.watchers[state]})
+
+    def ends(self, guard: int, token: int) -> frozenset[int]:
+        """The guards that the token can leave, if it starts under this one."""
+        nodes = [(0, guard)]
+        seen = set(nodes)
+        for node in nodes:
+            fresh = [target for target, _ in self.onward(node, token) if target not in seen]
+            seen.update(fresh)
+            nodes += fresh
+        return frozenset(self.left(node, token) for node in nodes) - {BROKEN}
+
+    def sign(self, guard: int, token: int) -> Hashable:
+        """Equal for two guards only if the token can do just the same under both."""
+        nodes, found = [(0, guard)], []
+        numbers: dict[Node, int] = {}
+        for node in nodes:
+            edges = []
+            for target, letters in self.onward(node, token):
+                if target[1] != FREE and target not in numbers:
+                    numbers[target] = len(nodes)
+                    nodes.append(target)
+                edges.append((target[0], numbers.get(target), *letters))
+            found.append((self.left(node, token), *edges))
+        return tuple(found)
+
+    def effects(self, guard: int) -> int:
+        """A bit for each token that the guard makes a difference to."""
+        guards, touched = self.row(guard), 0
+        for letter, target in self.dfa.moves[0].items():
+            touched |= self.prospects[target] if guards[letter] != FREE else 0
+        return touched
+
+    def may_end(self, guard: int) -> bool:
+        return self.row(guard)[self.end] != BROKEN
+
+    def simplest(self, guard: int, tokens: int, at_end: bool) -> int:
+        """One guard for all that act alike on these tokens, and if `at_end`, on the end of the text."""
+        signs = tuple((token, self.sign(guard, token)) for token in set_bits(self.effects(guard) & tokens))
+        blocks_end = at_end and not self.may_end(guard)
+        return self.leaders.setdefault((tokens, signs, blocks_end), guard) if signs or blocks_end else FREE

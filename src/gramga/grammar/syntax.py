@@ -1,0 +1,160 @@
+"""A grammar as it is written. Every notation reads into this, and writes from it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+from gramga._support import limits
+from gramga.errors import InputError, choose
+from gramga.grammar.expressions import END, Alternatives, Group, Item, Items, Repeat, nonterminals_in, size_of, walk
+from gramga.rules import NAME, CharClass, Nonterminal, SymbolKind, namer, symbol_kind
+
+LAST_BYTE = 0xFF
+
+
+@dataclass(frozen=True)
+class Token:
+    """A `%token` line, or with no name, a `%skip` line."""
+
+    name: Nonterminal | None
+    alternatives: Alternatives
+    place: str = field(default="", compare=False)  # its file and line, for errors
+
+    def error(self, cause: str, kind: type[InputError] = InputError) -> InputError:
+        what = f"the token {self.name.name}" if self.name else "the skipped text"
+        return kind(f"{self.place}{': ' * bool(self.place)}{what} {cause}")
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """The first rule is the start symbol's. With `tokens`, a lexer cuts the text first; earlier ones win ties."""
+
+    rules: Mapping[Nonterminal, Alternatives]
+    symbols: SymbolKind = "characters"
+    tokens: tuple[Token, ...] = ()
+    places: Mapping[Nonterminal, str] = field(default_factory=dict, compare=False)  # of the rules, for errors
+
+    @classmethod
+    def of(cls, rules: Iterable[tuple[Nonterminal, Iterable[Item]]], symbols: SymbolKind | None) -> Self:
+        """From pairs of a head and a body, in any order. With no class, a long terminal implies words."""
+        bodies: dict[Nonterminal, list[Items]] = {}
+        for head, body in rules:
+            bodies.setdefault(head, []).append(tuple(body))
+        items = () if symbols else {item for group in bodies.values() for body in group for item in body}
+        literals = () if CharClass in map(type, items) else (item for item in items if isinstance(item, str))
+        return cls({head: tuple(group) for head, group in bodies.items()}, symbol_kind(symbols, literals))
+
+    @property
+    def start(self) -> Nonterminal:
+        return next(iter(self.rules))
+
+    def starting_at(self, name: str) -> Self:
+        start = choose("start rule", name, {head.name: head for head in self.rules})
+        return replace(self, rules={start: self.rules[start], **self.rules})
+
+    @cached_property
+    def definitions(self) -> Mapping[Nonterminal, Alternatives]:
+        """Of the rules and the named tokens."""
+        return {**self.rules, **{token.name: token.alternatives for token in self.tokens if token.name}}
+
+    def namer(self) -> Callable[[str], str]:
+        """A source of names that no rule or token has."""
+        return namer(head.name for head in self.definitions)
+
+    def bodies(self) -> Iterator[Items]:
+        for alternatives in (*self.rules.values(), *(token.alternatives for token in self.tokens)):
+            yield from alternatives
+
+    @cached_property
+    def vocabulary(self) -> dict[Any, None]:
+        """The distinct items, at any depth, in order."""
+        outermost = {item: None for body in self.bodies() for item in body}
+        nested = [item for item in outermost if type(item) in (Group, Repeat)]
+        return outermost | dict.fromkeys(walk([tuple(nested)])) if nested else outermost
+
+    @property
+    def literals(self) -> list[str]:
+        return [item for item in self.vocabulary if isinstance(item, str)]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Each place holds a nonterminal or one terminal, and there is no lexer."""
+        if self.tokens or not {str, Nonterminal}.issuperset(map(type, self.vocabulary)):
+            return False
+        return self.symbols == "words" or all(len(item) == 1 for item in self.vocabulary)
+
+    @property
+    def size(self) -> int:
+        if self.is_plain:
+            return sum(len(bodies) + sum(map(len, bodies)) for bodies in self.rules.values())
+        return size_of(self.bodies(), self.symbols != "words")
+
+    def reached(self, roots: Iterable[Nonterminal], within: Mapping[Nonterminal, Alternatives]) -> list[Nonterminal]:
+        """Those of `within` that the roots lead to, breadth first."""
+        order = [root for root in dict.fromkeys(roots) if root in within]
+        seen = set(order)
+        for head in order:
+            for used in nonterminals_in(within[head]):
+                if used in within and used not in seen:
+                    seen.add(used)
+                    order.append(used)
+        return order
+
+    @cached_property
+    def fragments(self) -> list[Nonterminal]:
+        """The rules and tokens that tokens draw on."""
+        return self.reached((used for t in self.tokens for used in nonterminals_in(t.alternatives)), self.definitions)
+
+    @cached_property
+    def parser_rules(self) -> Mapping[Nonterminal, Alternatives]:
+        """The rules, without those that only tokens use. Their literals are what the lexer looks for first."""
+        if not self.tokens:
+            return self.rules
+        only_in_tokens = set(self.fragments) - {self.start}
+        kept = set(self.reached((head for head in self.rules if head not in only_in_tokens), self.rules))
+        return {head: bodies for head, bodies in self.rules.items() if head in kept}
+
+    def check(self) -> None:
+        """Refuse what has no meaning, and name its place."""
+        if not self.rules:
+            raise InputError("a grammar needs a rule; the empty language is S -> S")
+        seen = set(self.rules)
+        for token in self.tokens:
+            if self.symbols == "words":
+                raise token.error("needs characters, but the symbols are words")
+            if token.name in seen:
+                raise token.error("is defined twice")
+            seen |= {token.name} if token.name else set()
+        for head in self.definitions:
+            if type(head) is not Nonterminal or not isinstance(head.name, str) or not NAME.fullmatch(head.name):
+                raise InputError(f"a head must be a Nonterminal with a name such as Expr or A2, not {head!r}")
+        for item in self.vocabulary:
+            if cause := self.fault_of(item):
+                raise self.error_at(item, self.rules, cause)
+        if END in self.vocabulary and END in walk(body for group in self.parser_rules.values() for body in group):
+            raise self.error_at(END, self.parser_rules, "holds $, which only a token may")
+        limits.check_limit("the size of the grammar", self.size, limits.GRAMMAR_SIZE)
+
+    def fault_of(self, item: object) -> str | None:
+        if type(item) is Nonterminal:
+            return None if item in self.definitions else f"uses {item.name}, which has no rule"
+        if isinstance(item, str) and item:
+            wide = self.symbols == "bytes" and ord(max(item)) > LAST_BYTE
+        elif isinstance(item, CharClass):
+            if self.symbols == "words" or not item.ranges:
+                return "holds a class" + (", but the symbols are words" if item.ranges else " of no characters")
+            wide = self.symbols == "bytes" and item.ranges[-1][1] > LAST_BYTE
+        else:
+            return None if isinstance(item, Group | Repeat) or item == END else f"holds {item!r}, which is no terminal"
+        return "holds a character above \\xff, but the symbols are bytes" if wide else None
+
+    def place_of(self, head: Nonterminal) -> str:
+        """The start of a message about that rule."""
+        return f"{self.places[head]}: " if head in self.places else ""
+
+    def error_at(self, item: Item, rules: Mapping[Nonterminal, Alternatives], cause: str) -> InputError:
+        for head, alternatives in rules.items():
+            if item in walk(alternatives):
+                return InputError(f"{self.place_of(head)}a rule of {head.name} {cause}")
+        return next(token for token in self.tokens if item in walk(token.alternatives)).error(cause)

@@ -1,0 +1,162 @@
+"""From a string to its tree, in the user's own rules and tokens, or to the reason why it has none."""
+
+from collections.abc import Iterable, Sequence, Set
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramga._core.grammar.sources import Packed
+from gramga._core.stream.derivation import derive
+from gramga._core.stream.reader import Reader, as_characters
+from gramga.errors import ParseError
+from gramga.examples.corpus import Corpus, Input, is_numbers
+from gramga.grammar import Grammar
+from gramga.grammar.classes import disjoint, least, set_bits, union
+from gramga.grammar.facts import shortest_derivations
+from gramga.grammar.lexer import Lexer
+from gramga.grammar.lowering import lowered
+from gramga.notations.classes import write_class
+from gramga.parsing.recognition import terminal_numbers
+from gramga.parsing.trees import Tree
+from gramga.rules import Body, CharClass, Nonterminal, Rule, Symbol, encode, join
+
+SHOWN_OPTIONS, SHOWN_TOKEN = 12, 40
+
+Numbers = NDArray[np.int32]
+
+
+def one_of(options: Iterable[str], may_end: bool) -> str:
+    listed = list(options)
+    if len(listed) > SHOWN_OPTIONS:
+        listed[SHOWN_OPTIONS:] = [f"{len(listed) - SHOWN_OPTIONS} more"]
+    *others, last = listed + ["the end"] * may_end or ["nothing"]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def parse_error(position: int, expected: Set[str], options: str, found: object) -> ParseError:
+    shown = f"{found!r:.{SHOWN_TOKEN}}" if found else "the end"
+    error = ParseError(f"at symbol {position + 1}: expected {options}, found {shown}")
+    error.position, error.expected, error.options = position, expected, options
+    return error
+
+
+class Parser:
+    """What a grammar needs for trees, beside its recogniser."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar, self.syntax, self.lexer = grammar, grammar._syntax, grammar._lexer
+        self.of_bytes = grammar.symbols == "bytes"
+        self.literals: dict[Nonterminal, str] = {}  # the helpers that each read one long literal
+
+    def rules(self) -> Sequence[Rule]:
+        if self.lexer:
+            return self.lexer.rules
+
+        def spell(literal: str) -> Body:
+            if len(literal) == 1 or self.syntax.symbols == "words":
+                return (literal,)
+            self.literals[helper := Nonterminal(f"'{literal}")] = literal
+            return (helper,)
+
+        rules = lowered(self.syntax, spell)
+        return disjoint(rules + [Rule(helper, tuple(text)) for helper, text in self.literals.items()])
+
+    @cached_property
+    def tables(self) -> tuple[Packed, list[str | Literal[False] | None], list[list[Any]]]:
+        """The code, labels and fixed nodes that `derive` takes."""
+        code, nonterminals, terminals = encode(rules := self.rules())
+        labels: list[str | Literal[False] | None] = [
+            head.name if head in self.syntax.rules else False if head in self.literals else None
+            for head in nonterminals
+        ]
+        fixed: dict[Symbol, list[Any]] = {helper: [self.leaf(text)] for helper, text in self.literals.items()}
+        for head, (length, body) in shortest_derivations(rules).items():
+            if not length:
+                children = [node for symbol in body for node in fixed[symbol]]
+                fixed[head] = [Tree(head.name, children)] if head in self.syntax.rules else children
+        return Packed(code, len(nonterminals), terminals), labels, [fixed.get(head, []) for head in nonterminals]
+
+    def leaf(self, text: str) -> Any:
+        return join(text, "bytes") if self.of_bytes else text
+
+    def corpus(self, string: Any) -> Corpus:
+        if is_numbers(string):
+            return Corpus.from_numbers([string], tuple(map(least, self.grammar.terminals)))
+        return Corpus.pack([string], self.syntax.symbols)
+
+    def text(self, string: Input) -> str:
+        """For the lexer, which reads up to the first symbol that is no character."""
+        if isinstance(text := as_characters(string, self.syntax.symbols), str):
+            return text
+        symbols = self.corpus(string)[0]
+        return "".join(symbols[: next((at for at, symbol in enumerate(symbols) if len(symbol) != 1), None)])
+
+    def parse(self, string: Input) -> Tree:
+        if not isinstance(string, Sequence | np.ndarray) and isinstance(string, Iterable):
+            string = self.corpus(string)[0]  # it can be read only once
+        if not self.grammar.accepts(string):
+            raise self.refusal(string)
+        packed, labels, fixed = self.tables
+        if self.lexer:
+            numbers, leaves = self.tokens(self.lexer, self.text(string), packed)
+        else:
+            corpus = self.corpus(string)
+            numbers = terminal_numbers(packed.terminals, corpus)
+            leaves = np.array(list(map(self.leaf, corpus.alphabet)), object)[corpus.codes].tolist()
+        tree = derive(packed, numbers, leaves, Tree, labels, fixed)
+        assert tree is not None, "the recogniser accepted the string"
+        return tree
+
+    def tokens(self, lexer: Lexer, text: str, packed: Packed) -> tuple[Numbers, list[Any]]:
+        """A literal is a leaf, and a named token is a node over its text."""
+        assert self.grammar._scanner is not None
+        numbers, spans, _ = self.grammar._scanner.tokens(text)
+        names = [name and name.name for name in (lexer.tokens[int(token)].name for token in packed.terminals)]
+        whole = self.leaf(text)
+        return numbers, [
+            Tree(name, [whole[start:end]]) if (name := names[number]) else whole[start:end]
+            for number, start, end in zip(numbers.tolist(), *spans.T.tolist(), strict=True)
+        ]
+
+    def refusal(self, string: Input) -> ParseError:
+        """Why a non-member is none."""
+        if self.lexer:
+            return self.token_refusal(self.lexer, self.text(string))
+        symbols = self.corpus(string)[0]
+        reader = self.reader_after(symbols[: (position := self.grammar.prefix_length(symbols))])
+        expected = union(reader.expected())
+        options = [write_class(expected, self.of_bytes)] if isinstance(expected, CharClass) else self.quoted(expected)
+        found = self.leaf(symbols[position]) if position < len(symbols) else None
+        return parse_error(position, expected, one_of(options, reader.complete), found)
+
+    def quoted(self, literals: Iterable[str]) -> list[str]:
+        return list(map(ascii if self.of_bytes else repr, sorted(literals)))
+
+    def reader_after(self, symbols: Input) -> Reader:
+        reader = Reader(self.grammar, "words")
+        reader.feed(symbols)
+        return reader
+
+    def token_refusal(self, lexer: Lexer, text: str) -> ParseError:
+        """It points at a token that cannot come next, or at the character where a token breaks off."""
+        assert self.grammar._scanner is not None
+        numbers, spans, position = self.grammar._scanner.tokens(text)
+        read = self.reader_after(numbers).position
+        reader = self.reader_after(numbers[:read])
+        wanted, begun = sum(1 << int(token) for token in reader.expected()), False
+        if read < len(numbers):
+            position, end = spans[read].tolist()
+        else:
+            length, tokens = lexer.unfinished(text, position, wanted)
+            position, end, begun = position + length, position + length + 1, length > 0
+            wanted = tokens if begun else wanted
+        symbols = [lexer.symbol(token) for token in set_bits(wanted) if token not in lexer.skipped]
+        literals = [symbol for symbol in symbols if isinstance(symbol, str)]
+        names = [symbol.name for symbol in symbols if isinstance(symbol, Nonterminal)]
+        names += [write_class(symbol, self.of_bytes) for symbol in symbols if isinstance(symbol, CharClass)]
+        listed = [*self.quoted(literals), *names] or ["the skipped text"] * begun
+        options = one_of(listed, reader.complete and not begun)
+        expected, found = frozenset([*literals, *names]), self.leaf(text[position:end])
+        return parse_error(position, expected, "the rest of " * begun + options, found)
