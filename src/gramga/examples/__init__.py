@@ -34,6 +34,7 @@ class Examples:
     symbols: SymbolKind
     as_text: bool  # the strings came as `str` or bytes, so a teacher is asked in that form
     source: str = ""  # the file that they came from
+    skipped: tuple[str, ...] = ()  # the places in it that hold a string with no label, or a hidden file
     locate: Callable[[int], str] | None  # names the file and line of a string
 
     def __init__(

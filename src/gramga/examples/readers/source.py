@@ -1,8 +1,8 @@
 """What every reader takes and gives."""
 
 import io
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePath
@@ -14,34 +14,6 @@ PREVIEW_LINES = 1000
 
 # A line (or for a folder, a file), the label if the format has one, and the text or the symbols.
 Row = tuple[int, bool | None, str | bytes | tuple[str, ...]]
-
-LABELS = {
-    **dict.fromkeys(
-        ["1", "1.0", "+1", "+", "true", "t", "yes", "y", "pos", "positive", "accept", "accepted", "valid", "member"],
-        True,
-    ),
-    **dict.fromkeys(
-        [
-            "0",
-            "0.0",
-            "-1",
-            "-",
-            "false",
-            "f",
-            "no",
-            "n",
-            "neg",
-            "negative",
-            "reject",
-            "rejected",
-            "invalid",
-            "non-member",
-        ],
-        False,
-    ),
-}
-TEXT_NAMES = ("text", "string", "sentence", "sequence", "seq", "sample", "example", "input")
-LABEL_NAMES = ("label", "class", "target", "y", "valid", "is_valid", "member", "accepted", "positive")
 
 
 class Columns(NamedTuple):
@@ -57,6 +29,8 @@ class TextFile:
     data: bytes  # UTF-8, unless `binary`
     columns: Columns
     binary: bool = False  # the symbols are bytes; those that are not UTF-8 pass through text as surrogates
+    guessed: str | None = None  # the format, if it was not stated
+    skipped: list[str] = field(default_factory=list)  # the places of strings that are marked as having no label
 
     @property
     def suffix(self) -> str:
@@ -74,16 +48,24 @@ class TextFile:
     def preview(self) -> list[str]:
         return [line for _, line in islice(self.filled_lines(), PREVIEW_LINES)]
 
+    @property
+    def first_line(self) -> int:
+        return next(self.filled_lines())[0]
+
+    def skip(self, line: int) -> None:
+        self.skipped.append(f"{self.name}, line {line}")
+
+    def unclear(self, line: int, doubt: str, remedy: str) -> InputError:
+        """For a line that can be read in two ways."""
+        return InputError(f"{self.name}, line {line}: {doubt}; {remedy}")
+
     def error(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self.name}, line {line}: {cause}")
-
-    def label(self, line: int, value: object) -> bool:
-        label = LABELS.get(str(value).strip().lower())
-        if label is None:
-            raise self.error(line, f"{value!r:.40} is not a label such as 1, 0, yes, no, TRUE, FALSE, + or -")
-        return label
+        """For a line that breaks the format."""
+        hint = f" (read as {self.guessed}; --format sets another)" if self.guessed else ""
+        return InputError(f"{self.name}, line {line}: {cause}{hint}")
 
 
-def mostly(verdicts: list[bool]) -> bool:
+def mostly(verdicts: Iterable[object]) -> bool:
     """Enough to name a format, so that its reader can then point at the lines that break it."""
-    return 2 * sum(verdicts) > len(verdicts)
+    votes = list(map(bool, verdicts))
+    return 2 * sum(votes) > len(votes)

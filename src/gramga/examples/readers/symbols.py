@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gramga.rules import SymbolKind
 
@@ -28,3 +28,12 @@ def guess_symbols(texts: Sequence[str]) -> SymbolKind | None:
     if not mixed or rare <= RARE_IN_VOCABULARY * len(counts):
         return "words" if 2 * sum(len(row) > 1 for row in rows) >= len(rows) else None
     return "characters" if mixed >= MIXED_IN_RAW_TEXT and rare >= RARE_IN_RAW_TEXT * len(counts) else None
+
+
+def contradiction(guess: SymbolKind | None, exact: bool, spaced: bool) -> Callable[[str], bool] | None:
+    """A test for a text that the guess would misread: words lose their spacing, and a late space may part words."""
+    if guess == "words" and exact:
+        return lambda text: text != " ".join(text.split())
+    if guess == "words":
+        return lambda text: text != text.strip() or "\n" in text
+    return None if exact or spaced else lambda text: " " in text and " " in text.strip()

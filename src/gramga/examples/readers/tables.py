@@ -1,19 +1,19 @@
 """CSV and TSV: a text column, and perhaps a label column or a count of repeats. MLRegTest is such a table."""
 
-import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
 from gramga._support import limits
-from gramga.examples.readers.source import LABEL_NAMES, LABELS, PREVIEW_LINES, TEXT_NAMES, Row, TextFile, mostly
+from gramga.examples.readers import delimited
+from gramga.examples.readers.columns import COUNT, KNOWN_NAMES, NO_LABELS, TEXT_NAMES, name_of, text_and_label
+from gramga.examples.readers.delimited import TITLE_ROWS, Cells, Dialect
+from gramga.examples.readers.labels import LABELS, Labels, bare, is_label
+from gramga.examples.readers.source import PREVIEW_LINES, Row, TextFile, mostly
 
-TITLE_ROWS = 10
-INDEX_NAMES = ("", "id", "index", "count")
-# A tab-separated field is plain text, quotes and all, unless the file shows a spreadsheet's quoting.
-SPREADSHEET_QUOTING = re.compile(rb'(?i)"(?<![^\t\r\n]")(?:[^\t"]*""[^\t]*?|label|text)" *(?![^\t\r\n])|"\t"')
+NUMBER = re.compile("[0-9]{1,18}")
+NAME_THE_HEADER = "if the table has a header, give a name in it to --text-column, and otherwise add one"
 
 
 class Layout(NamedTuple):
@@ -22,129 +22,172 @@ class Layout(NamedTuple):
     text: int
     label: int | None
     repeats: int | None
+    padded: bool  # spaces stand around the cells, and are not part of them
 
 
-def rows_of(source: TextFile, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank, each with its first line."""
-    plain = delimiter == "\t" and not SPREADSHEET_QUOTING.search(source.data)
-    quoting: Any = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
-    csv.field_size_limit(max(csv.field_size_limit(), len(source.data)))
-    # A strict reader would refuse the spaces after a closing quote at the end of a line.
-    lines = (re.sub(r'" +(?=[\r\n]*$)', '"', line) if '" ' in line else line for line in source.lines())
-    reader = csv.reader(source.lines() if plain else lines, delimiter=delimiter, quoting=quoting, strict=strict)
-    line = 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise source.error(line, f"this row is not valid CSV: {error}") from None
+def column(rows: list[Cells], place: int) -> list[str]:
+    return [cells[place] if place < len(cells) else "" for _, cells in rows]
 
 
-def preview(source: TextFile, delimiter: str) -> list[tuple[int, list[str]]]:
-    return list(islice(rows_of(source, delimiter, strict=False), PREVIEW_LINES))
+def filled(cells: list[str]) -> int:
+    return sum(bool(bare(cell)) for cell in cells)
 
 
-def is_label(cell: str) -> bool:
-    return cell.strip().lower() in LABELS
+def chosen_names(source: TextFile) -> set[str]:
+    text, label = source.columns
+    return {name_of(name) for name in (text, None if label == NO_LABELS else label) if name is not None}
 
 
-def names_of(row: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in row]
+def known_names(cells: list[str]) -> int:
+    return len(KNOWN_NAMES.intersection(map(name_of, cells)))
 
 
-def header_place(source: TextFile, rows: list[tuple[int, list[str]]]) -> int | None:
-    wanted = {name.lower() for name in source.columns if name} or {*TEXT_NAMES, "label"}
-    for place, (_, row) in enumerate(rows[:TITLE_ROWS]):
-        if wanted.intersection(names_of(row)) and not any(is_label(cell) for cell in row if cell[:1].isdigit()):
-            return place
-    return None
+def has_label(rows: list[Cells], place: int) -> bool:
+    """Whether a row has a label, as its neighbours do. `valid` may instead name a column of 1 and 0."""
+    for k, cell in enumerate(map(bare, rows[place][1])):
+        if cell in LABELS:
+            others = list(map(bare, column(rows[:place] + rows[place + 1 :], k)))
+            respelled = cell not in others and any(LABELS.get(other) or other == "0" for other in others)
+            if not (cell in KNOWN_NAMES and respelled) and mostly(other in LABELS for other in [cell, *others]):
+                return True
+    return False
 
 
-def delimiter_of(source: TextFile) -> str:
-    def evidence(delimiter: str) -> tuple[int, int]:
-        rows = preview(source, delimiter)
+def header_place(source: TextFile, rows: list[Cells]) -> int | None:
+    places = range(min(len(rows), TITLE_ROWS))
+    if chosen := chosen_names(source):
+        return next((place for place in places if chosen.intersection(map(name_of, rows[place][1]))), None)
+    named = [place for place in places if known_names(rows[place][1]) and not has_label(rows, place)]
+    return max(named, key=lambda place: known_names(rows[place][1]), default=None)
+
+
+def dialect_of(source: TextFile, quoting: bool | None = None) -> Dialect:
+    """The one that shows the widest header, or else the most labels."""
+
+    def dialect(delimiter: str) -> Dialect:
+        return delimited.tab_dialect(source) if delimiter == "\t" and quoting is None else Dialect(delimiter)
+
+    def evidence(dialect: Dialect) -> tuple[bool, int]:
+        rows = delimited.preview(source, dialect)
         place = header_place(source, rows)
-        if place is not None:
-            return len(rows[place][1]), 0
-        return 0, sum(len(row) > 1 and any(map(is_label, row)) for _, row in rows)
+        if place is not None and len(rows[place][1]) > 1:
+            return True, len(rows[place][1])
+        return False, sum(len(cells) > 1 and any(map(is_label, cells)) for _, cells in rows)
 
-    return max("\t,;" if source.suffix == ".tsv" else ",\t;", key=evidence)
+    if stated := delimited.stated_delimiter(source):
+        return dialect(stated)
+    usual, *others = "\t,;" if source.suffix == ".tsv" else ",\t;"
+    return max(map(dialect, [usual, *(other for other in others if other.encode() in source.data)]), key=evidence)
 
 
-def layout_of(source: TextFile, rows: list[tuple[int, list[str]]]) -> Layout:
-    place = header_place(source, rows)
-    body = [row for _, row in rows[0 if place is None else place + 1 :]]
-    width = Counter(map(len, body)).most_common(1)[0][0] if place is None else len(rows[place][1])
-    names = [""] * width if place is None else names_of(rows[place][1])
-    line = rows[place or 0][0]
-    cells = [[row[k] if k < len(row) else "" for row in body] for k in range(width)]
+def headed_layout(source: TextFile, rows: list[Cells], place: int) -> Layout:
+    line, header = rows[place]
+    body = [column(rows[place + 1 :], k) for k in range(len(header))]
+    text, label = text_and_label(source, line, header, body)
+    repeats = next((k for k, cell in enumerate(header) if name_of(cell) == COUNT and k not in (text, label)), None)
+    certain = label is not None or known_names(header) > 1 or chosen_names(source)
+    for number, title in rows[:place]:
+        cells = [*title, *[""] * len(header)]
+        if (label is not None and is_label(cells[label])) or (repeats is not None and bare(cells[repeats]).isdigit()):
+            raise source.unclear(number, f"this example stands above the header on line {line}", "move or delete it")
+        if not certain and filled(title) >= filled(header) and not title[0].startswith("#"):
+            raise source.unclear(number, "this may be a title or an example", NAME_THE_HEADER)
+    # With no label, a cell that turns up past the named columns might be one.
+    width = len(header) if label is not None else 1 + max(text, *(k for k, cell in enumerate(header) if bare(cell)))
+    return Layout(place + 1, width, text, label, repeats, any(cell != cell.strip(" ") for cell in header))
 
-    def column(choice: str | None, usual: tuple[str, ...], likely: list[int], option: str) -> int | None:
-        if choice is not None:
-            if choice.lower() not in names:
-                raise source.error(line, f"there is no column {choice!r}")
-            return names.index(choice.lower())
-        found = [k for k in range(width) if names[k] in usual] or likely
-        if len(found) > 1:
-            raise source.error(line, f"several columns may hold the {option}; name one with --{option}-column")
-        return found[0] if found else None
 
-    free = [k for k in range(width) if any(cells[k]) and (place is None or names[k] not in INDEX_NAMES)]
-    unclaimed = [k for k in free if names[k] not in (*TEXT_NAMES, (source.columns.text or "-").lower())]
-    labelled = [k for k in unclaimed if width > 1 and mostly([is_label(cell) for cell in cells[k]])]
-    clearly = [k for k in labelled if all(map(is_label, cells[k][1:]))]
-    label = column(source.columns.label, LABEL_NAMES, clearly or labelled, "label")
-    text = column(source.columns.text, TEXT_NAMES, [k for k in free if k != label], "text")
-    if text is None:
-        raise source.error(line, "no column holds the text; name one with --text-column")
-    if place is not None:
-        return Layout(place + 1, width, text, label, names.index("count") if "count" in names else None)
-    if label is None:
-        raise source.error(line, "this may be a header or an example; set --text-column, or --format lines")
-    return Layout([is_label(cell) for cell in cells[label]].index(True), width, text, label, None)
+def headerless_layout(source: TextFile, rows: list[Cells]) -> Layout:
+    """Two columns, of which just one is labels. Only comments may stand above them."""
+    body = list(dropwhile(lambda row: filled(row[1]) == 1 and row[1][0].startswith("#"), rows)) or rows
+    line, first = body[0]
+    if chosen_names(source):
+        name = source.columns.text if source.columns.text is not None else source.columns.label
+        raise source.error(line, f"there is no column {name!r}")
+    columns = [column(body, k) for k in range(len(first))]
+    used = [k for k, cells in enumerate(columns) if any(map(bare, cells))]
+    labelled = [k for k in used if all(map(is_label, columns[k]))] or [
+        k for k in used if mostly(map(is_label, columns[k]))
+    ]
+    if len(used) != 2 or not labelled or not is_label(first[labelled[0]]) or known_names(first) > 1:
+        remedy = NAME_THE_HEADER + ("" if labelled else ", or set --format lines")
+        raise source.unclear(line, "this may be a header or an example", remedy)
+    if len(labelled) > 1 or source.columns.label:
+        raise source.unclear(line, "it is unclear which column holds the text", "add a header such as text,label")
+    (label,) = labelled
+    padded = all(cell.startswith(" ") for cell in columns[used[1]] if cell)
+    return Layout(len(rows) - len(body), len(first), sum(used) - label, label, None, padded)
+
+
+def read_rows(source: TextFile, dialect: Dialect) -> Iterator[Row]:
+    if dialect.doubt:
+        remedy = "set --format csv to remove them, or --format tabs to keep them"
+        raise source.unclear(dialect.doubt, "these quotes may be a spreadsheet's or part of the text", remedy)
+    rows = delimited.rows_of(source, dialect)
+    if not (first := list(islice(rows, PREVIEW_LINES))):
+        return
+    place = header_place(source, first)
+    layout = headerless_layout(source, first) if place is None else headed_layout(source, first, place)
+    skipped, width, text, label, repeats, padded = layout
+    needed = max(text, label or 0, repeats or 0) + 1
+    labels, total, quoting = Labels(source), 0, dialect.quoting
+    for line, cells in chain(first[skipped:], rows):
+        if len(cells) != width and (len(cells) < needed or filled(cells[width:])):
+            if not filled(cells):
+                continue
+            raise source.error(line, f"expected {width} columns, found {len(cells)}")
+        string = cells[text]
+        if quoting and '"' in string and (inside := delimited.unquoted(source, line, string)) is not None:
+            if not inside and width > 1 and not filled(cells):
+                continue  # a blank row, from a program that quotes everything
+            string = inside
+        elif padded:
+            string = string.strip(" ")
+        example = line, None if label is None else labels.read(line, cells[label]), string
+        if repeats is None:
+            yield example
+            continue
+        if not NUMBER.fullmatch(count := bare(cells[repeats])):
+            raise source.error(line, f"expected a count, found {cells[repeats]!r:.40}")
+        if bare(string) == "total" and int(count) == total:
+            raise source.unclear(line, "this may be an example or the total of those above", "delete it, or move it up")
+        total += int(count)
+        limits.check_limit(f"{source.name}, line {line}: the number of examples", total, limits.EXAMPLES)
+        yield from [example] * int(count)
+    labels.finish()
 
 
 def read_table(source: TextFile) -> Iterator[Row]:
-    delimiter = delimiter_of(source)
-    if not (rows := preview(source, delimiter)):
-        return
-    skipped, width, text, label, count = layout_of(source, rows)
-    needed = max(text, label or 0, count or 0) + 1
-    spellings: dict[str, bool] = {}
-    total = 0
-    for line, row in islice(rows_of(source, delimiter), skipped, None):
-        if len(row) != width and (len(row) < needed or "".join(row[width:]).strip()):
-            raise source.error(line, f"expected {width} columns, found {len(row)}")
-        if label is not None and row[label] not in spellings:
-            spellings[row[label]] = source.label(line, row[label])
-            if {"0", "-1"} <= {spelling.strip() for spelling in spellings}:
-                raise source.error(line, "both 0 and -1 are used as labels, so it is unclear what -1 means")
-        example = line, None if label is None else spellings[row[label]], row[text]
-        if count is None:
-            yield example
-            continue
-        if not re.fullmatch(r"\s*[0-9]{1,18}\s*", row[count]):
-            raise source.error(line, f"expected a count, found {row[count]!r:.40}")
-        total += int(row[count])
-        limits.check_limit(f"{source.name}, line {line}: the number of examples", total, limits.EXAMPLES)
-        yield from [example] * int(row[count])
+    return read_rows(source, dialect_of(source))
+
+
+def read_csv(source: TextFile) -> Iterator[Row]:
+    """Quotes are as in RFC 4180, whatever the delimiter."""
+    return read_rows(source, dialect_of(source, quoting=True))
+
+
+def read_tabs(source: TextFile) -> Iterator[Row]:
+    """Quotes are text."""
+    return read_rows(source, Dialect("\t", quoting=False))
 
 
 def looks_like_table(source: TextFile) -> bool:
-    if source.suffix in (".csv", ".tsv"):
+    if source.suffix in (".csv", ".tsv") or delimited.stated_delimiter(source):
         return True
-    delimiter = delimiter_of(source)
-    rows = preview(source, delimiter)
+    dialect = dialect_of(source)
+    rows = delimited.preview(source, dialect)
     place = header_place(source, rows)
-    if place is not None and len(rows[place][1]) > 1:
-        names = names_of(rows[place][1])
-        if any(source.columns) or sum(name in (*TEXT_NAMES, *LABEL_NAMES, "count") for name in names) > 1:
+    if place is not None:
+        header = rows[place][1]
+        if chosen_names(source) or known_names(header) > 1:
             return True
-    if not any(mostly([len(row) == 2 and is_label(row[side]) for _, row in rows]) for side in (0, 1)):
-        return False
-    if delimiter != "\t":
-        raise source.error(rows[0][0], "this may be a table with labels or plain text; set --format csv or lines")
-    return True
+        even = len(header) > 1 and mostly(len(cells) == len(header) for _, cells in rows)
+        if even and not place and TEXT_NAMES.intersection(map(name_of, header)):
+            return True
+    labelled = [len(cells) > 1 and any(map(is_label, cells)) for _, cells in rows]
+    if dialect.delimiter == "\t" or not mostly(labelled):
+        return mostly(labelled)
+    pairs = [cells if len(cells) > 1 and not filled(cells[2:]) else ["", ""] for _, cells in rows]
+    if any(mostly(is_label(pair[side]) for pair in pairs) for side in (0, 1)):
+        raise source.unclear(rows[0][0], "this may be a table with labels or plain text", "set --format csv or lines")
+    return False
