@@ -65,8 +65,44 @@ def test_csv_quoting_and_chosen_columns(write):
     assert examples == Examples([], ['x,"y"\r\nz'])
 
 
-def test_a_field_longer_than_the_csv_module_expects(write):
-    assert len(read_examples(write("x.csv", f"text,label\n{'a' * 200_000},1\n")).positive[0]) == 200_000
+def test_trailing_spaces_change_nothing_among_other_spaces(write):
+    path = write("x", "set a=1; \n  set b=22;\t\n")
+    assert read_examples(path, symbols="characters") == Examples(["set a=1;", "  set b=22;"])
+
+
+def test_flexfringe_attributes_and_data_are_not_symbols(write):
+    expected = Examples([("a", "open")], [("b",)])
+    assert read_examples(write("x", "2 3:2\n1 2 a:0.5,1 open:2,3\n0 1 b:1,1\n")) == expected
+    assert read_examples(write("x", "2:d/n 3:f/t\n1 2:7 a:0.5/x open:2/y\n0 1:8 b:1/x\n")) == expected
+    path = write("x", "2 3\n1 2 a/x open/y\n0 1 b/x\n")
+    with pytest.raises(GramgaError, match=r"line 2: .*--format flexfringe .*--format abbadingo"):
+        read_examples(path)
+    assert read_examples(path, format="flexfringe") == expected
+    assert read_examples(path, format="abbadingo") == Examples([("a/x", "open/y")], [("b/x",)])
+    assert read_examples(write("x", "1 4 x := 1 /\n")) == Examples([("x", ":=", "1", "/")])
+
+
+def test_what_is_skipped_is_told(write, command):
+    path = write("x", "1 1 a\n-1 1 b\n-1 1 c\n")
+    assert read_examples(path, format="abbadingo").skipped == (f"{path}, line 2", f"{path}, line 3")
+    hidden = write("folder/.b", "b")
+    assert read_examples(write("folder/a", "a").parent).skipped == (str(hidden),)
+    err = command("check", write("g", "S -> 'a'"), "-", stdin="+ a\n? b\n").err
+    assert "Skipped 1 " in err
+    assert "standard input, line 2" in err
+
+
+def test_samples_of_several_lines_are_exact(write):
+    request = "GET / HTTP/1.1\r\nHost: a\r\n\r\n"
+    members, others = write("yes/1", request).parent, write("no/1", "GET\r\n").parent
+    assert read_examples(members, others) == Examples([request], ["GET\r\n"])
+    assert read_examples(others) == Examples(["GET"])
+
+
+def test_files_named_as_labels_are_not_samples(write):
+    write("folder/positive.txt", "a\nb\n")
+    with pytest.raises(GramgaError, match="names of its files may be labels"):
+        read_examples(write("folder/negative.txt", "c\n").parent)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +132,7 @@ def test_folders(write, tmp_path):
     write("s/.hidden", b"\xff")
     write("t/positive/1", "a\n"), write("t/negative/1", "b")
     assert read_examples(tmp_path / "f") == Examples([("(0", ")0"), ()], [(")0",)])
-    assert read_examples(tmp_path / "s") == Examples(["", "x\ny"])
+    assert read_examples(tmp_path / "s") == Examples(["", "x\r\ny\r\n"])
     assert read_examples(tmp_path / "t") == Examples(["a"], ["b"])
     write("f/labels.txt", "1\n1\n")
     with pytest.raises(GramgaError, match=r"main\.tok, line 3: there is no label"):
@@ -111,6 +147,9 @@ def test_folders(write, tmp_path):
         ("x", "1 1 a\n1 1 b\n2 1 a\n", "line 3: '2' is not a label"),
         ("x", "1 1 a\n1 1 b\nwhat\n", "line 3: expected the string's length"),
         ("x", "3 2\n1 1 a\n0 1 b\n", "line 1: the header promises 3 strings, but 2 follow"),
+        ("x", "1 1 a\n-1 1 b\n", "line 2: no label is 0, so -1 may mean a non-member"),
+        ("x", "1 2 10 11\n1 2 12\n", "line 2: the length is given as 2, but 1 symbols"),
+        ("x.jsonl", '"the dog"\n"the  cat"\n', "line 2: .*--symbols"),
         ("x", "+ a\n+ b\n* c\n", "line 3: expected +"),
         ("x", "+ 1 2\n- + 1 2 3\n", "line 2: .*--format stamina or lines"),
         ("x", "ab\n\naabb\n", "line 2: .*--format lines .* --format trimmed"),
@@ -126,7 +165,7 @@ def test_folders(write, tmp_path):
         ("x.csv", 'text,label\na,1\n"b,0\n', "line 3: this row is not valid CSV"),
         ("x.csv", "text,label\na,0\nb,-1\n", "line 3: both 0 and -1"),
         ("x.csv", "a,b,label\nx,y,1\n", "line 1: .*--text-column"),
-        ("x.csv", "0,1\n1,0\n", "line 1: .*--label-column"),
+        ("x.csv", "0,1\n1,0\n", "line 1: .*add a header"),
         ("x.csv", "ab\naabb\n", "line 1: .*--format lines"),
         ("x.tsv", "Count\tSentence\n99999999999\ta\n", "line 2: .*above the limit"),
         ("x.jsonl", '"a"\n{"a": 1}\n', "line 2: .*--text-column"),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramga.errors import InputError, import_extra
-from gramga.examples.corpus import listed
+from gramga.examples.corpus import is_numbers, listed
 from gramga.learning import learn
 from gramga.parsing.recognition import recognize
 from gramga.rules import SymbolKind
@@ -20,8 +20,13 @@ from sklearn.utils.validation import check_is_fitted
 
 
 def strings_of(X: Any) -> list[Any]:
-    """A table of one column, as a column selector gives, stands for that column."""
-    return listed(np.asarray(X, object)[:, 0] if getattr(X, "shape", ())[1:] == (1,) else X, "X")
+    """A table of one column, as a column selector gives or as a list of rows, stands for that column."""
+    if getattr(X, "shape", ())[1:] == (1,):
+        return listed(np.asarray(X, object)[:, 0], "X")
+    rows = listed(X, "X")
+    if all(isinstance(row, list | tuple | np.ndarray) and len(row) == 1 and not is_numbers(row) for row in rows):
+        return [cell for (cell,) in rows]
+    return rows
 
 
 class GrammarClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,12 +1,15 @@
 """The `gramga` command. Each subcommand is a module here with `configure(parser)` and `run(options)`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 
 from gramga import __version__
+from gramga.cli import streams
 from gramga.errors import GramgaError
 
 COMMANDS = {
@@ -22,9 +25,7 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that gramga never uses
+def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("gramga", description="Learn a context-free grammar from examples.")
     parser.add_argument("--version", action="version", version=f"gramga {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -34,15 +35,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command = import_module(f"gramga.cli.{name}")
             command.configure(subparser)
             subparser.set_defaults(run=command.run)
-    options = parser.parse_args(arguments)
+    # argparse ignores a write that fails, and quotes arguments as they are.
+    out, err = io.StringIO(), io.StringIO()
     try:
+        with redirect_stdout(out), redirect_stderr(err):
+            return parser.parse_args(arguments)
+    finally:
+        if out.tell():
+            streams.write_output(out.getvalue().encode())
+        if err.tell():
+            streams.write_message(err.getvalue().rstrip())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that gramga never uses
+    streams.prepare()
+    try:
+        options = parse_arguments(sys.argv[1:] if arguments is None else arguments)
         status: int = options.run(options)
-        sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (GramgaError, OSError) as error:
-        print(f"gramga: error: {error}", file=sys.stderr)
+        streams.write_message(f"gramga: error: {error}")
         return 2
     except KeyboardInterrupt:
         return 130

@@ -37,14 +37,14 @@ def run(options: Namespace) -> int:
     parser = Parser(grammar)
     for k in wrong if options.all else wrong[:EXPLAINED]:
         if accepted[k]:
-            shared.emit(f"{examples.where(k)}: accepts the non-member {shared.shown(examples.text(k))}\n")
+            shared.report(f"{examples.where(k)}: accepts the non-member {shared.shown(examples.text(k))}")
             continue
         error = parser.refusal(string := examples.corpus[k])
-        shared.emit(
+        shared.report(
             f"{examples.where(k)}: rejects a member; at symbol {error.position + 1} it expects {error.options}\n"
-            f"{shared.with_caret(string, error.position, examples.symbols)}\n"
+            f"{shared.with_caret(string, error.position, examples.symbols)}"
         )
     rest = " (--all shows the rest)" if len(wrong) > EXPLAINED and not options.all else ""
     verdict = f"misjudges {len(wrong):,} of" if wrong else "fits all"
-    shared.emit(f"The grammar {verdict} {shared.counted(len(examples), 'example')}{rest}.\n")
+    shared.report(f"The grammar {verdict} {shared.counted(len(examples), 'example')}{rest}.")
     return int(bool(wrong))

@@ -1,11 +1,12 @@
 """Options and output that several commands share."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import get_args
 
-from gramga._support.files import read_utf8, source_name, write_atomically
+from gramga._support.files import check_writable, read_utf8, source_name, write_atomically
+from gramga.cli import streams
 from gramga.errors import InputError
 from gramga.examples import Examples
 from gramga.grammar import Grammar
@@ -52,13 +53,13 @@ def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
     group.add_argument("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
     group.add_argument("--symbols", choices=get_args(SymbolKind))
     group.add_argument("--text-column", metavar="NAME")
-    group.add_argument("--label-column", metavar="NAME")
+    group.add_argument("--label-column", metavar="NAME", help="none if no column holds labels")
 
 
 def load_examples(options: Namespace, symbols: SymbolKind | None = None) -> Examples:
     from gramga.examples.readers import read_examples
 
-    return read_examples(
+    examples = read_examples(
         options.file,
         options.negative,
         format=options.format,
@@ -66,6 +67,9 @@ def load_examples(options: Namespace, symbols: SymbolKind | None = None) -> Exam
         text_column=options.text_column,
         label_column=options.label_column,
     )
+    if skipped := examples.skipped:
+        note(f"Skipped {counted(len(skipped), 'hidden or unlabelled sample')}, starting at {skipped[0]}.")
+    return examples
 
 
 def load_grammar(path: str) -> Grammar:
@@ -75,22 +79,28 @@ def load_grammar(path: str) -> Grammar:
 def check_output(output: str | None, *inputs: str | None) -> None:
     """Refuse, before any work, an output that could not be written or would replace an input."""
     if output is None:
+        streams.check_standard_output()
         return
-    if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
-        raise InputError(f"cannot write {output}: it is a folder, or its folder does not exist")
-    for path in inputs:
-        if path and os.path.realpath(path) == os.path.realpath(output):
+    target = Path(os.path.realpath(output))
+    for path in filter(None, inputs):
+        source = Path(os.path.realpath(path))
+        if target == source or (source in target.parents and os.path.isfile(target)):
             raise InputError(f"{output} is also an input, and writing it would lose that")
+    check_writable(output)
 
 
-def emit(text: str, output: str | None = None) -> None:
-    """As UTF-8, which is what every reader expects, whatever the locale."""
-    data = text.encode(errors="backslashreplace")
+def emit(result: str | bytes, output: str | None = None) -> None:
+    """For programs too, so exactly. Text is UTF-8, which is what every reader expects, whatever the locale."""
+    data = result.encode(errors="backslashreplace") if isinstance(result, str) else result
     if output is None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
+        streams.write_output(data)
     else:
         write_atomically(output, data)
+
+
+def report(text: str) -> None:
+    """A result that is for people, on standard output."""
+    emit(f"{streams.inert(text)}\n")
 
 
 def emit_json(value: object, output: str | None = None) -> None:
@@ -101,7 +111,7 @@ def emit_json(value: object, output: str | None = None) -> None:
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr)
+    streams.write_message(message)
 
 
 def counted(number: int, noun: str) -> str:

@@ -28,7 +28,7 @@ class Format(NamedTuple):
     has_columns: bool = False
 
 
-# A file's format is the first that it looks like.
+# A file's format is that of its suffix, or else the first that it looks like.
 FORMATS = {
     "jsonl": Format(records.read_json_lines, records.looks_like_json_lines, exact=True, has_columns=True),
     "fasta": Format(texts.read_fasta, texts.looks_like_fasta),
@@ -44,6 +44,11 @@ FORMATS = {
     "trimmed": Format(texts.read_trimmed, exact=True),
 }
 UNMARKED = Format(texts.read_unmarked_lines)
+SUFFIXES = {
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".fa", ".fasta", ".faa", ".fna"], "fasta"),
+    **dict.fromkeys([".csv", ".tsv"], "tsv"),  # either may hold any delimiter
+}
 
 
 @dataclass
@@ -85,11 +90,11 @@ def guess_format(source: TextFile) -> Format:
         line = source.data.count(b"\n", 0, source.data.index(b"\0")) + 1
         remedy = "save it so, or set --format or --symbols bytes"
         raise source.unclear(line, "a NUL byte suggests that this is not UTF-8 text", remedy)
-    for name, format in FORMATS.items():
-        if format.looks_like and format.looks_like(source):
-            source.guessed = "a table" if name == "tsv" else name
-            return format
-    return UNMARKED
+    likely = (name for name, format in FORMATS.items() if format.looks_like and format.looks_like(source))
+    if not (name := SUFFIXES.get(source.suffix) or next(likely, None)):
+        return UNMARKED
+    source.guessed = "a table" if name == "tsv" else name
+    return FORMATS[name]
 
 
 def open_source(path: PathLike, format: Format | None, columns: Columns, binary: bool) -> Opened:
@@ -162,17 +167,17 @@ def read_examples(
     if kind is None and not all(exact):
         raise unclear(*spaced[0])
 
-    packer, labels = Packer(kind or "characters"), bytearray()
+    packer, labels, words = Packer(kind or "characters"), bytearray(), kind == "words"
     for k, source in enumerate(sources):
-        # In plain lines, indentation is an accident unless it is among other spaces, and words do not need it.
-        dedent = source.format is UNMARKED and (kind == "words" or not spaced)
-        belies_guess = None if stated else contradiction(kind, exact[k], bool(spaced))
+        plain = source.format is UNMARKED
+        dedent = plain and not spaced  # then a space before a line is an accident
+        belies_guess = None if stated or (plain and words) else contradiction(kind, exact[k], bool(spaced))
         for line, label, string in chain(previews[k], streams[k]):
             if k and label:
                 raise InputError(f"{places.describe(k, line)}: a member is among the negative examples")
             if isinstance(string, str):
                 string = string.lstrip() if dedent else string
-                if belies_guess and belies_guess(string):
+                if belies_guess and (words or " " in string) and belies_guess(string):
                     raise unclear(k, line)
             elif kind == "bytes" and isinstance(string, tuple):
                 raise InputError(f"{places.describe(k, line)}: this format lists symbols, so it cannot hold bytes")

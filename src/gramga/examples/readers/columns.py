@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gramga.examples.readers.labels import VERDICTS, bare
+from gramga.examples.readers.labels import VERDICTS, bare, is_filled
 from gramga.examples.readers.source import TextFile, mostly
 
 TEXT_NAMES = {"text", "string", "sentence", "sequence", "seq", "sample", "example", "input"}
@@ -12,7 +12,7 @@ RARER_LABEL_NAMES = {"labels", "ok", "correct", "grammatical", "acceptable", "ac
 COUNT = "count"
 KNOWN_NAMES = {*TEXT_NAMES, *LABEL_NAMES, *RARER_LABEL_NAMES, COUNT}
 INDEX_NAMES = {"id", "index", "idx", "no", "#", COUNT}
-REMARK_NAMES = {"name", "source", "file", "path", "url", "line", "length", "date", "note", "notes", "comment"}
+REMARK_NAMES = {"name", "source", "file", "path", "url", "line", "length", "date", "note", "comment", "remark"}
 NO_LABELS = "none"
 
 
@@ -48,15 +48,15 @@ def text_and_label(
     if text is not None and text == label:
         raise source.error(line, "the text and the label cannot be one column")
     # A first column with no name numbers the rows, as pandas and R write it.
-    others = [k for k in unclaimed(set(names) - INDEX_NAMES) if names[k] or (k and any(map(bare, cells[k])))]
+    others = [k for k in unclaimed(set(names) - INDEX_NAMES) if names[k] or (k and any(map(is_filled, cells[k])))]
     if source.columns.label is None:
         verdicts = [k for k in others if names[k] not in TEXT_NAMES and mostly(bare(c) in VERDICTS for c in cells[k])]
         label = only("label", unclaimed(LABEL_NAMES), unclaimed(RARER_LABEL_NAMES), verdicts)
     if text is None:
-        text = only("text", unclaimed(TEXT_NAMES), [k for k in others if k != label and any(map(bare, cells[k]))])
+        text = only("text", unclaimed(TEXT_NAMES), [k for k in others if k != label and any(map(is_filled, cells[k]))])
     if text is None:
         raise source.unclear(line, "no column holds the text", "name one with --text-column")
-    doubtful = [header[k] for k in others if k != text and names[k] not in REMARK_NAMES]
+    doubtful = [header[k] for k in others if k != text and names[k].removesuffix("s") not in REMARK_NAMES]
     if doubtful and label is None and source.columns.label is None:
         remedy = f"name their column with --label-column, or set --label-column {NO_LABELS}"
         raise source.unclear(line, f"the column {doubtful[0]!r:.40} may hold labels", remedy)

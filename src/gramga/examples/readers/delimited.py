@@ -5,7 +5,7 @@ cell's length can be raised only for the whole process.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -13,13 +13,18 @@ from typing import NamedTuple
 from gramga.errors import InputError
 from gramga.examples.readers.columns import KNOWN_NAMES, name_of
 from gramga.examples.readers.labels import is_label
-from gramga.examples.readers.source import PREVIEW_LINES, TextFile
+from gramga.examples.readers.source import PREVIEW_LINES, Spaced, TextFile
 
-Cells = tuple[int, list[str]]  # a row's first line, and its cells
+Cells = tuple[int, Sequence[str]]  # a row's first line, and its cells
 
 TITLE_ROWS = 10
-OPENED = re.compile(r' *"(?:[^"]++|"")*+')
-QUOTED = re.compile(f'{OPENED.pattern}" *')
+TIDY_WIDTH = 50
+INSIDE = '[^"]*+(?:""[^"]*+)*+'
+OPENED = re.compile(f' *"{INSIDE}')
+QUOTED = re.compile(f' *"({INSIDE})" *')
+QUOTED_CELL = re.compile(f'"{INSIDE}"')
+SPREADSHEET = re.compile(rf'(?:(?:"{INSIDE}" *|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')  # every quote is in a quoted cell
+NEEDLESS = re.compile(r'"(?! )[^",;\t\r\n]*+(?<! )"')
 STATED_DELIMITER = re.compile(r'"?sep=([^\w" \r\n])"?[,;\s]*', re.IGNORECASE)  # Excel's first line
 
 
@@ -36,8 +41,9 @@ def stated_delimiter(source: TextFile) -> str | None:
 
 def unquoted(source: TextFile, line: int, cell: str) -> str | None:
     """None for a cell that is not in quotes."""
-    if QUOTED.fullmatch(cell):
-        return cell.strip(" ")[1:-1].replace('""', '"')
+    if match := QUOTED.fullmatch(cell):
+        text = match[1].replace('""', '"')
+        return text if text == text.strip() else Spaced(text)
     if OPENED.match(cell):
         raise source.error(line, "this row is not valid CSV: text follows a closing quote")
     return None
@@ -46,7 +52,9 @@ def unquoted(source: TextFile, line: int, cell: str) -> str | None:
 def rows_of(source: TextFile, dialect: Dialect) -> Iterator[Cells]:
     """Without blank rows, or white space at the end of a row."""
     delimiter, quoting, _ = dialect
-    split = re.compile(f'{re.escape(delimiter)}((?:{OPENED.pattern}"?)?[^{re.escape(delimiter)}]*)').findall
+    gap = re.escape(delimiter)
+    split = re.compile(f'{gap}((?:{OPENED.pattern}"?)?[^{gap}]*)').findall
+    tidy_row = None  # a quicker way for the rows that are like the first one with quotes
     space = " \t\r\n".replace(delimiter, "")
     lines: Iterator[tuple[int, str]] = enumerate(source.lines(), 1)
     if stated_delimiter(source):
@@ -57,8 +65,11 @@ def rows_of(source: TextFile, dialect: Dialect) -> Iterator[Cells]:
             if line.strip(space + delimiter):
                 yield number, line.split(delimiter)
             continue
+        if tidy_row and (match := tidy_row(line)):
+            yield number, match.groups()
+            continue
         cells = split(delimiter + line)
-        if '"' in cells[-1] and OPENED.fullmatch(cells[-1]):
+        if cells[-1].count('"') % 2 and OPENED.fullmatch(cells[-1]):
             parts = [delimiter, line]
             for _, line in lines:
                 parts.append(line)
@@ -70,6 +81,8 @@ def rows_of(source: TextFile, dialect: Dialect) -> Iterator[Cells]:
             for cell in cells:  # a stray quote in any column would have swallowed rows
                 unquoted(source, number, cell.rstrip(space))
         cells[-1] = cells[-1].rstrip(space)
+        if not tidy_row and len(cells) <= TIDY_WIDTH:
+            tidy_row = re.compile(gap.join([f'("{INSIDE}"|[^{gap}"\r\n]*+)'] * len(cells)) + r"(?<!\s)\r?\n").fullmatch
         yield number, cells
 
 
@@ -100,27 +113,20 @@ def tab_dialect(source: TextFile) -> Dialect:
         return plain
     if quotes_everything(preview(source, quoting)):
         return quoting
-    needed = needless = spanning = 0  # a line with such quotes
-    bare_comma = bare_row = False
-    try:
-        for line, cells in rows_of(source, quoting):
-            bare_row = bare_row or '"' not in "".join(cells)
-            for cell in cells:
-                if '"' not in cell:
-                    bare_comma = bare_comma or "," in cell
-                elif not QUOTED.fullmatch(cell):
-                    return plain
-                elif re.search('["\t\r\n]', text := cell.strip(" ")[1:-1]) or cells == ['""']:
-                    needed = needed or line
-                    spanning = spanning or line * ("\n" in text or "\r" in text)
-                elif not re.search("[,;]|^ | $", text):
-                    needless = needless or line
-    except InputError:
+    text = "".join(source.lines())
+    if not SPREADSHEET.fullmatch(text):
         return plain
-    if spanning and b"\t" in source.data and len({len(cells) for _, cells in rows_of(source, plain)}) == 1:
-        return quoting._replace(doubt=spanning)  # two stray quotes may just have paired up
-    if needed:
-        return quoting._replace(doubt=needless)
-    if needless:
-        return plain._replace(doubt=0 if bare_row else needless)
-    return plain if bare_comma else quoting
+    cells = QUOTED_CELL.findall(text)
+    needless = next((cell for cell in filter(NEEDLESS.fullmatch, cells) if cell != '""' or "\t" in text), None)
+    spanning = next((cell for cell in cells if "\n" in cell or "\r" in cell), None)
+
+    def line_of(cell: str | None) -> int:
+        return 0 if cell is None else len(re.findall("\r\n?|\n", text[: text.index(cell)])) + 1
+
+    if spanning and "\t" in text and len({len(row) for _, row in rows_of(source, plain)}) == 1:
+        return quoting._replace(doubt=line_of(spanning))  # two stray quotes may just have paired up
+    if spanning or any('"' in cell[1:-1] or "\t" in cell for cell in cells):
+        return quoting._replace(doubt=line_of(needless))
+    if needless:  # if every row has them, a program may quote all text
+        return plain._replace(doubt=line_of(needless) * all('"' in line for _, line in source.filled_lines()))
+    return plain if "," in QUOTED_CELL.sub("", text) else quoting

@@ -19,6 +19,10 @@ def bare(cell: str) -> str:
     return cell.strip().strip('"').strip().lower()
 
 
+def is_filled(cell: str) -> bool:
+    return cell.strip() not in ("", '""')
+
+
 def is_label(cell: str) -> bool:
     return bare(cell) in LABELS
 

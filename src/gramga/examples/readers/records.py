@@ -60,8 +60,6 @@ def decoded(text: str | bytes) -> Any:
 
 
 def looks_like_json_lines(source: TextFile) -> bool:
-    if source.suffix in (".jsonl", ".ndjson"):
-        return True
     if source.suffix == ".json" and source.preview[0].startswith("[") and decoded(source.data):
         remedy = f"write an item on each line, or {JSON_IS_THE_EXAMPLE}"
         raise source.unclear(source.first_line, "this is one JSON array, not JSON Lines", remedy)

@@ -16,6 +16,10 @@ PREVIEW_LINES = 1000
 Row = tuple[int, bool | None, str | bytes | tuple[str, ...]]
 
 
+class Spaced(str):
+    """A text whose quotes show that the spaces at its ends are meant."""
+
+
 class Columns(NamedTuple):
     """The user's choice of columns in a table, or of keys in JSON Lines."""
 

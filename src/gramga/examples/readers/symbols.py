@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from gramga.examples.readers.source import Spaced
 from gramga.rules import SymbolKind
 
 # Words recur and do not mix letters with signs; the pieces between the spaces of raw text do the opposite.
@@ -33,7 +34,7 @@ def guess_symbols(texts: Sequence[str]) -> SymbolKind | None:
 def contradiction(guess: SymbolKind | None, exact: bool, spaced: bool) -> Callable[[str], bool] | None:
     """A test for a text that the guess would misread: words lose their spacing, and a late space may part words."""
     if guess == "words" and exact:
-        return lambda text: text != " ".join(text.split())
+        return lambda text: ("  " in f" {text} " or not text.isprintable()) and text != " ".join(text.split())
     if guess == "words":
-        return lambda text: text != text.strip() or "\n" in text
-    return None if exact or spaced else lambda text: " " in text and " " in text.strip()
+        return lambda text: isinstance(text, Spaced) or "\n" in text
+    return None if exact or spaced else lambda text: " " in text.strip()

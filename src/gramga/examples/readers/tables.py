@@ -1,7 +1,7 @@
 """CSV and TSV: a text column, and perhaps a label column or a count of repeats. MLRegTest is such a table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from gramga._support import limits
 from gramga.examples.readers import delimited
 from gramga.examples.readers.columns import COUNT, KNOWN_NAMES, NO_LABELS, TEXT_NAMES, name_of, text_and_label
 from gramga.examples.readers.delimited import TITLE_ROWS, Cells, Dialect
-from gramga.examples.readers.labels import LABELS, Labels, bare, is_label
+from gramga.examples.readers.labels import LABELS, Labels, bare, is_filled, is_label
 from gramga.examples.readers.source import PREVIEW_LINES, Row, TextFile, mostly
 
 NUMBER = re.compile("[0-9]{1,18}")
-NAME_THE_HEADER = "if the table has a header, give a name in it to --text-column, and otherwise add one"
+NAME_THE_HEADER = "start with a header such as text,label, name a column with --text-column, or set --format lines"
 
 
 class Layout(NamedTuple):
@@ -29,8 +29,8 @@ def column(rows: list[Cells], place: int) -> list[str]:
     return [cells[place] if place < len(cells) else "" for _, cells in rows]
 
 
-def filled(cells: list[str]) -> int:
-    return sum(bool(bare(cell)) for cell in cells)
+def filled(cells: Sequence[str]) -> int:
+    return sum(map(is_filled, cells))
 
 
 def chosen_names(source: TextFile) -> set[str]:
@@ -38,17 +38,20 @@ def chosen_names(source: TextFile) -> set[str]:
     return {name_of(name) for name in (text, None if label == NO_LABELS else label) if name is not None}
 
 
-def known_names(cells: list[str]) -> int:
+def known_names(cells: Sequence[str]) -> int:
     return len(KNOWN_NAMES.intersection(map(name_of, cells)))
 
 
 def has_label(rows: list[Cells], place: int) -> bool:
     """Whether a row has a label, as its neighbours do. `valid` may instead name a column of 1 and 0."""
-    for k, cell in enumerate(map(bare, rows[place][1])):
+    cells = rows[place][1]
+    if known_names([cell for cell in cells if not is_label(cell)]) > 1:
+        return False
+    for k, cell in enumerate(map(bare, cells)):
         if cell in LABELS:
             others = list(map(bare, column(rows[:place] + rows[place + 1 :], k)))
             respelled = cell not in others and any(LABELS.get(other) or other == "0" for other in others)
-            if not (cell in KNOWN_NAMES and respelled) and mostly(other in LABELS for other in [cell, *others]):
+            if not (cell in KNOWN_NAMES and respelled) and mostly(other in LABELS for other in others or [cell]):
                 return True
     return False
 
@@ -62,21 +65,24 @@ def header_place(source: TextFile, rows: list[Cells]) -> int | None:
 
 
 def dialect_of(source: TextFile, quoting: bool | None = None) -> Dialect:
-    """The one that shows the widest header, or else the most labels."""
+    """The one that shows a clear header, or else the most labels, or else the widest header."""
 
     def dialect(delimiter: str) -> Dialect:
         return delimited.tab_dialect(source) if delimiter == "\t" and quoting is None else Dialect(delimiter)
 
-    def evidence(dialect: Dialect) -> tuple[bool, int]:
+    def evidence(dialect: Dialect) -> tuple[int, ...]:
         rows = delimited.preview(source, dialect)
         place = header_place(source, rows)
-        if place is not None and len(rows[place][1]) > 1:
-            return True, len(rows[place][1])
-        return False, sum(len(cells) > 1 and any(map(is_label, cells)) for _, cells in rows)
+        header = () if place is None else rows[place][1]
+        if len(header) == 1:  # then a delimiter further down is part of a text
+            return False, 0, 0
+        labelled = sum(len(cells) > 1 and any(map(is_label, cells)) for _, cells in rows)
+        named = known_names(header) > 1 or bool(header and chosen_names(source))
+        return named, labelled, len(header)
 
     if stated := delimited.stated_delimiter(source):
         return dialect(stated)
-    usual, *others = "\t,;" if source.suffix == ".tsv" else ",\t;"
+    usual, *others = list("\t,;" if source.suffix == ".tsv" else ",\t;")
     return max(map(dialect, [usual, *(other for other in others if other.encode() in source.data)]), key=evidence)
 
 
@@ -92,8 +98,9 @@ def headed_layout(source: TextFile, rows: list[Cells], place: int) -> Layout:
             raise source.unclear(number, f"this example stands above the header on line {line}", "move or delete it")
         if not certain and filled(title) >= filled(header) and not title[0].startswith("#"):
             raise source.unclear(number, "this may be a title or an example", NAME_THE_HEADER)
+    last_named = max(k for k, cell in enumerate(header) if is_filled(cell) or k == text)
     # With no label, a cell that turns up past the named columns might be one.
-    width = len(header) if label is not None else 1 + max(text, *(k for k, cell in enumerate(header) if bare(cell)))
+    width = len(header) if label is not None else last_named + 1
     return Layout(place + 1, width, text, label, repeats, any(cell != cell.strip(" ") for cell in header))
 
 
@@ -105,13 +112,12 @@ def headerless_layout(source: TextFile, rows: list[Cells]) -> Layout:
         name = source.columns.text if source.columns.text is not None else source.columns.label
         raise source.error(line, f"there is no column {name!r}")
     columns = [column(body, k) for k in range(len(first))]
-    used = [k for k, cells in enumerate(columns) if any(map(bare, cells))]
+    used = [k for k, cells in enumerate(columns) if filled(cells)]
     labelled = [k for k in used if all(map(is_label, columns[k]))] or [
         k for k in used if mostly(map(is_label, columns[k]))
     ]
     if len(used) != 2 or not labelled or not is_label(first[labelled[0]]) or known_names(first) > 1:
-        remedy = NAME_THE_HEADER + ("" if labelled else ", or set --format lines")
-        raise source.unclear(line, "this may be a header or an example", remedy)
+        raise source.unclear(line, "this may be a title, a header or an example", NAME_THE_HEADER)
     if len(labelled) > 1 or source.columns.label:
         raise source.unclear(line, "it is unclear which column holds the text", "add a header such as text,label")
     (label,) = labelled
@@ -172,7 +178,7 @@ def read_tabs(source: TextFile) -> Iterator[Row]:
 
 
 def looks_like_table(source: TextFile) -> bool:
-    if source.suffix in (".csv", ".tsv") or delimited.stated_delimiter(source):
+    if delimited.stated_delimiter(source):
         return True
     dialect = dialect_of(source)
     rows = delimited.preview(source, dialect)

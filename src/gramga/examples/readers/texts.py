@@ -60,8 +60,6 @@ def read_fasta(source: TextFile) -> Iterator[Row]:
 
 
 def looks_like_fasta(source: TextFile) -> bool:
-    if source.suffix in (".fa", ".fasta", ".faa", ".fna"):
-        return True
     lines = [line for line in source.preview if not line.startswith(";")]
     residues = [line for line in lines if not line.startswith(">")]
     return bool(residues) and lines[0].startswith(">") and all(map(RESIDUES.fullmatch, residues))

@@ -35,11 +35,8 @@ def records(source: TextFile, is_record: Callable[[str], bool]) -> Iterator[tupl
     start, promised = 0, None
     for place, (number, line) in enumerate(first[: TITLE_LINES + 1]):
         # "1 5" may be a record too; as a header it would have just one line after it.
-        if (match := HEADER.fullmatch(line)) and (
-            ":" in line
-            or not is_record(line)
-            or (match[1] == "1" and len(first) == place + 2 and line.split()[1] != "0")
-        ):
+        heads_one = line.startswith(("1 ", "1\t")) and len(first) == place + 2 and line.split()[1] != "0"
+        if (match := HEADER.fullmatch(line)) and (":" in line or heads_one or not is_record(line)):
             start, promised = place + 1, (number, int(match[1]))
         if match or is_record(line):
             break
