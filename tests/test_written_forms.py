@@ -243,6 +243,11 @@ def test_compact_forms(rules, compact):
     assert str(Grammar(readable(Grammar.from_text(rules)._syntax))) == compact
 
 
+def test_kept_nonterminals_are_not_written_out():
+    syntax = Grammar.from_text("S -> A\nA -> B 'x'\nB -> 'y' | 'z'")._syntax
+    assert str(Grammar(readable(syntax, [Nonterminal("A")]))) == "S -> A\nA -> ('y' | 'z') 'x'"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -62,17 +62,19 @@ def is_worth_inlining(item: Item, uses: int, size: int) -> bool:
     return item == EMPTY or (uses == 1 and fits and depth_over([item]) <= READABLE_DEPTH)
 
 
-def tidied(syntax: Syntax, rules: dict[Nonterminal, Item], tidier: Tidier) -> dict[Nonterminal, Item]:
+def tidied(
+    syntax: Syntax, rules: dict[Nonterminal, Item], tidier: Tidier, kept: Container[Nonterminal]
+) -> dict[Nonterminal, Item]:
     """One round. A rule is mostly met before those that use it."""
     uses = Counter(nonterminals_in([tuple(rules.values())]))
     inlined: dict[Nonterminal, Item] = {}
     done = {}
     for head, item in reversed(rules.items()):
         done[head] = item = tidier.without_recursion(head, tidier.tidy(item, inlined))
-        if head != syntax.start and head not in nonterminals_in([(item,)]):
+        if head != syntax.start and head not in kept and head not in nonterminals_in([(item,)]):
             inlined |= {head: item} if is_worth_inlining(item, uses[head], tidier.size(item)) else {}
     start = done[syntax.start]
-    if isinstance(start, Nonterminal) and start in done and start != syntax.start:
+    if isinstance(start, Nonterminal) and start in done and start != syntax.start and start not in kept:
         renamed: dict[Nonterminal, Item] = {start: syntax.start}
         done = {head: tidier.tidy(item, renamed) for head, item in (done | {syntax.start: done[start]}).items()}
     return reached(syntax, done)
@@ -100,13 +102,16 @@ def with_rules(syntax: Syntax, rules: Mapping[Nonterminal, Alternatives]) -> Syn
     return replace(changed, tokens=(*reserved, *syntax.tokens))
 
 
-def readable(syntax: Syntax) -> Syntax:
-    """The same language in the compact forms. A short class is written out at each use, so it may be larger."""
+def readable(syntax: Syntax, kept: Container[Nonterminal] = ()) -> Syntax:
+    """The same language in the compact forms. A short class is written out at each use, so it may be larger.
+
+    The `kept` nonterminals are never written out.
+    """
     tidier, rules, seen = Tidier(syntax.symbols != "words" and not syntax.tokens), useful(syntax), []
     with suppress(LimitError):  # rules that nest almost to the limit stay as they are
         while rules not in seen:
             seen.append(rules)
-            rules = tidied(syntax, rules, tidier)
+            rules = tidied(syntax, rules, tidier, kept)
     return with_rules(syntax, {head: as_rule(finished(item, tidier.spelled)) for head, item in rules.items()})
 
 
