@@ -4,10 +4,11 @@ A *guard* is a number for one such demand. It is a set of the lexer's states, no
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gramga._support import limits
 from gramga.grammar.automata import NO_TOKEN, Dfa
@@ -19,8 +20,22 @@ FREE, BROKEN = 0, -1
 Node = tuple[int, int]  # inside a token: the lexer's state, and the guard that earlier tokens left
 
 
+def minimised(table: ArrayLike, colours: Sequence[int]) -> tuple[list[int], list[list[int]]]:
+    """Merge the states that no text tells apart by colour (Moore, 1956): each one's new number, and the new table.
+
+    `table[state][letter]` is the next state. Colours, like the new numbers, count up from 0 as they first appear.
+    """
+    moves, kinds, count, steps = np.asarray(table), np.array(colours, np.int32), -1, 0
+    while count != (count := kinds.max()):
+        numbers: dict[bytes, int] = {}
+        signs = np.column_stack([kinds, kinds[moves]])
+        kinds = np.array([numbers.setdefault(sign.tobytes(), len(numbers)) for sign in signs], np.int32)
+        limits.check_limit("the steps to minimise an automaton", steps := steps + len(moves), limits.LEXER_STEPS)
+    return kinds.tolist(), kinds[moves[np.unique(kinds, return_index=True)[1]]].tolist()
+
+
 def minimal_watchers(dfa: Dfa) -> tuple[dict[int, int], list[list[int]]]:
-    """The lexer as it watches for a longer match, minimised (Moore, 1956): a row for some states, and the rows.
+    """The lexer as it watches for a longer match, minimised: a row for some states, and the rows.
 
     Row 0 watches for nothing, row 1 is a longer match, and row 2 allows only the end of the text.
     """
@@ -37,23 +52,16 @@ def minimal_watchers(dfa: Dfa) -> tuple[dict[int, int], list[list[int]]]:
     table[1] = 1
     filled = np.array(cells, np.int32).reshape(-1, 3)
     table[filled[:, 0], filled[:, 1]] = filled[:, 2]
-    kinds, count, steps = np.zeros(len(table), np.int32), 0, 0
-    kinds[1:3] = 1, 2
-    while count != (count := kinds.max()):
-        numbers: dict[bytes, int] = {}
-        signs = np.column_stack([kinds, kinds[table]])
-        kinds = np.array([numbers.setdefault(sign.tobytes(), len(numbers)) for sign in signs], np.int32)
-        limits.check_limit("the steps to turn the lexer into rules", steps := steps + len(table), limits.LEXER_STEPS)
-    firsts = np.unique(kinds, return_index=True)[1]
-    return {state: int(kinds[row]) for state, row in rows.items()}, kinds[table[firsts]].tolist()
+    kinds, merged = minimised(table, [0, 1, 2] + [0] * len(rows))
+    return {state: kinds[row] for state, row in rows.items()}, merged
 
 
 class Guards:
     """The lexer's automaton, run beside a guard. Everything is worked out on first use."""
 
-    def __init__(self, lexer: Lexer) -> None:
+    def __init__(self, lexer: Lexer, watching: tuple[dict[int, int], list[list[int]]] | None = None) -> None:
         self.dfa, self.prospects, self.end = lexer.dfa, lexer.prospects, len(lexer.dfa.alphabet)
-        self.watchers, self.rows = minimal_watchers(self.dfa)
+        self.watchers, self.rows = watching or minimal_watchers(self.dfa)
         self.sets: list[frozenset[int]] = []
         self.leaders: dict[Hashable, int] = {}
         for method in (self.guard, self.row, self.edges, self.ends, self.sign, self.effects, self.simplest):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gramga._core.grammar.terminals import TerminalMap
 from gramga._core.stream.scanner import SKIPPED, Scanner
-from gramga.grammar.automata import NO_TOKEN, determinised
+from gramga.grammar.automata import NO_TOKEN, Dfa, determinised
 from gramga.grammar.classes import disjoint
 from gramga.grammar.facts import spread
 from gramga.grammar.lowering import lowered, whole
@@ -32,7 +32,10 @@ class Lexer:
         names: list[Symbol | None] = [*self.literals, *(token.name for token in syntax.tokens)]
         terminals = {name: str(number) for number, name in enumerate(names)}
         self.rules = [Rule(head, tuple(terminals.get(symbol, symbol) for symbol in body)) for head, body in rules]
-        self.dfa = determinised(self.tokens, syntax.definitions)
+        self.dfa = self.automaton()
+
+    def automaton(self) -> Dfa:
+        return determinised(self.tokens, self.syntax.definitions)
 
     @cached_property
     def prospects(self) -> dict[int, int]:

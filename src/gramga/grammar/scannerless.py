@@ -48,8 +48,8 @@ def with_gaps(lexer: Lexer) -> list[Rule]:
 class Product:
     """`ways[dot][earlier]` has the guards that the symbol between those two dots can leave."""
 
-    def __init__(self, lexer: Lexer) -> None:
-        self.guards, self.rules, self.end_bit = Guards(lexer), with_gaps(lexer), 1 << len(lexer.tokens)
+    def __init__(self, lexer: Lexer, guards: Guards) -> None:
+        self.guards, self.rules, self.end_bit = guards, with_gaps(lexer), 1 << len(lexer.tokens)
         bits: dict[Symbol, int] = {str(token): 1 << token for token in range(len(lexer.tokens))}
         self.ahead = lookaheads(self.rules, bits | {TEXT_END: self.end_bit})
         self.by_head, self.wanted = defaultdict[Symbol, list[int]](list), defaultdict[Symbol, int](int, bits)
@@ -198,8 +198,8 @@ class Scannerless(NamedTuple):
     gaps: set[Nonterminal]  # those that stand for skipped text
 
 
-def scannerless(lexer: Lexer) -> Scannerless:
-    writer = Writer(lexer, Product(lexer))
+def scannerless(lexer: Lexer, guards: Guards | None = None) -> Scannerless:
+    writer = Writer(lexer, Product(lexer, guards or Guards(lexer)))
     whole = Syntax(writer.written(), lexer.syntax.symbols)
     rules = {head: whole.rules[head] for head in whole.reached([whole.start], whole.rules)}
     return Scannerless(Syntax(rules, whole.symbols), writer.gaps)
