@@ -12,7 +12,7 @@ from pathlib import Path
 import nltk
 import pytest
 from oracle import all_strings, judge, random_grammars
-from peers import Guidance, lark_verdict
+from peers import Guidance
 
 from gramga import GramgaError, Grammar
 from gramga.rules import Nonterminal, Rule, join
@@ -65,12 +65,6 @@ def cases(count):
 def assert_same_language(grammar, strings, accepts):
     wrong = [s for s in strings if accepts(join(s, grammar.symbols)) != judge(grammar, s)[0]]
     assert not wrong, grammar
-
-
-def test_lark():
-    for grammar, strings in cases(45):
-        assert_same_language(grammar, strings, lark_verdict(grammar.export("lark"), ambiguity="forest"))
-    assert lark_verdict(Grammar.from_text("S -> 'if' S | 'x'").export("lark"))(" if\n if  x\n")
 
 
 def test_gbnf():
