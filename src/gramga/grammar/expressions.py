@@ -3,8 +3,9 @@
 Build them with the functions here. They bound the nesting, so code that walks an expression may recurse.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from gramga._support import limits
 from gramga.errors import InputError
@@ -79,6 +80,15 @@ def repeat(item: Item, least: int, most: int | None, lazy: bool = False) -> Item
         raise InputError(f"a repeat of {least} to {most} times has its bounds the wrong way round")
     limits.check_limit("the count of a repeat", most or least, limits.GRAMMAR_SIZE)
     return Repeat(item, least, most, lazy, depth_over([item]))
+
+
+def substituted(item: Item, leaves: Mapping[Any, Item]) -> Item:
+    """With those leaves replaced, and without needless groups."""
+    if isinstance(item, Repeat):
+        return repeat(substituted(item.item, leaves), item.least, item.most, item.lazy)
+    if isinstance(item, Group):
+        return choice(sequence(substituted(part, leaves) for part in body) for body in item.alternatives)
+    return leaves.get(item, item)
 
 
 def walk(alternatives: Iterable[Items]) -> Iterator[Item]:
