@@ -7,9 +7,9 @@ from typing import Any
 
 from gramga._support import limits
 from gramga.grammar.classes import narrowed
-from gramga.grammar.expressions import EMPTY, Item
+from gramga.grammar.expressions import EMPTY, END, Item, choice
 from gramga.grammar.tidying import Tidier, finished, repeated
-from gramga.rules import CharClass, Terminal
+from gramga.rules import CharClass
 
 Terms = dict[Any, Item]  # a choice: for each unknown, what stands before it, and for None, what stands alone
 LARGEST, MOST_WORK = 100_000, 1_000_000
@@ -75,8 +75,13 @@ class Solver(Tidier):
         return unlooped(goal).get(None)
 
 
+def any_of(letters: list[Any]) -> Item:
+    characters = CharClass.of(letter for letter in letters if letter != END)
+    return choice([narrowed(characters)] * bool(characters) + [END] * (END in letters))
+
+
 def expression_of(
-    alphabet: Sequence[Terminal], moves: Sequence[Sequence[int]], start: int, ends: Container[int], stop: bool = False
+    alphabet: Sequence[Any], moves: Sequence[Sequence[int]], start: int, ends: Container[int], stop: bool = False
 ) -> Item | None:
     """The texts that lead from `start` to one of the `ends`, or if `stop`, to the first of them; None if none do."""
     equations: dict[int, Terms] = {}
@@ -86,7 +91,7 @@ def expression_of(
             letters = defaultdict(list)
             for letter, target in zip(alphabet, () if stop and state in ends else moves[state], strict=False):
                 letters[target].append(letter)
-            equations[state] = {target: narrowed(CharClass.of(group)) for target, group in letters.items()}
+            equations[state] = {target: any_of(group) for target, group in letters.items()}
             equations[state] |= {None: EMPTY} if state in ends else {}
             order += letters
     found = Solver().solved(equations, start)

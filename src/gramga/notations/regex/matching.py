@@ -4,7 +4,7 @@ Whether a match ends at some place depends on the text after it, since look-ahea
 yet succeed. So each end has a *guard*: a state of a second automaton, which judges the rest of the text.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from gramga._support import limits
 from gramga.errors import LimitError
 from gramga.grammar.automata import Dfa
-from gramga.grammar.classes import ANY, least, partition
+from gramga.grammar.classes import ANY, partition
 from gramga.grammar.expressions import Group, Item, Repeat
 from gramga.grammar.guards import minimised
 from gramga.notations.regex.conditions import FALSE, TRUE, Conditions
@@ -240,9 +240,8 @@ class Matches:
         self.leaves = {state: guards[end] for state, end in zip(merged, ends, strict=True)}  # if the match ends there
         self.starts = {contexts[b]: [merged[states[t, 0]] for t in group] for b, group in starts.items()}  # [context]
 
-    def beside(self, dfa: Dfa) -> Callable[[int | None], Iterator[int | None]]:
-        """A function that gives a row of `dfa` in these letters, which must be as fine. None is its dead state."""
+    def letters_in(self, dfa: Dfa) -> list[int]:
+        """[letter] its number in `dfa`, whose letters must be no finer, or -1."""
         pieces = partition([*self.alphabet, *dfa.alphabet])
-        numbers = {least(piece): number for number, letter in enumerate(dfa.alphabet) for piece in pieces[letter]}
-        letters = [numbers.get(least(letter), -1) for letter in self.alphabet]
-        return lambda state: map(({} if state is None else dfa.moves[state]).get, letters)
+        numbers = {piece: number for number, letter in enumerate(dfa.alphabet) for piece in pieces[letter]}
+        return [numbers.get(pieces[letter][0], -1) for letter in self.alphabet]

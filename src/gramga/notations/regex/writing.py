@@ -1,12 +1,12 @@
 """A grammar that does not nest, as one pattern for `re.fullmatch`."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from contextlib import suppress
 
 from gramga.errors import InputError, LimitError
 from gramga.grammar.compaction import useful
-from gramga.grammar.expressions import EMPTY, Alternatives, Group, Item, Repeat, group, nonterminals_in, walk
+from gramga.grammar.expressions import EMPTY, Group, Item, Repeat, group, nonterminals_in, walk
 from gramga.grammar.facts import cycles
 from gramga.grammar.lowering import lowered
 from gramga.grammar.rewriting import spaced
@@ -25,7 +25,7 @@ SHORTHANDS = {rf"[{sign}\{c}]": f"\\{c.upper() if sign else c}" for c in "dsw" f
 SHORTEST_DETOUR, DETOUR = 2000, 10  # a pattern that cannot backtrack may be this long, or this many times longer
 
 
-def write_pattern(item: Item, named: Mapping[Nonterminal, Alternatives] | None = None, of_bytes: bool = False) -> str:
+def write_pattern(item: Item, of_bytes: bool = False) -> str:
     """Such that more may stand before and after it."""
 
     def character(c: str) -> str:
@@ -33,23 +33,19 @@ def write_pattern(item: Item, named: Mapping[Nonterminal, Alternatives] | None =
             return "\\" * (c in SPECIAL) + c
         return ascii(c)[1:-1]
 
-    def resolved(item: Item) -> Item:
-        return resolved(group(named[item])) if named and isinstance(item, Nonterminal) else item
-
     def options(item: Item) -> str:
         if not isinstance(item, Group):
             return written(item)
         return "|".join("".join(map(written, body)) for body in item.alternatives)
 
     def written(item: Item) -> str:
-        item = resolved(item)
         if isinstance(item, str):
             return "".join(map(character, item))
         if isinstance(item, CharClass):
             text = write_class(item, of_bytes)
             return SHORTHANDS.get(text, text)
         if isinstance(item, Repeat):
-            inner = resolved(item.item)
+            inner = item.item
             single = isinstance(inner, CharClass) or (isinstance(inner, str) and len(inner) == 1)
             return (written(inner) if single else f"(?:{options(inner)})") + write_bounds(item) + "?" * item.lazy
         if isinstance(item, Group):
@@ -127,7 +123,7 @@ def with_white_space(syntax: Syntax) -> Item | None:
     return found and Solver().series([margin, found, margin])
 
 
-def unambiguous(item: Item, of_bytes: bool) -> str:
+def unambiguous(item: Item, of_bytes: bool = False) -> str:
     """`re` tries every way to match, and an ambiguous pattern can have exponentially many."""
     direct = write_pattern(finished(item, spelled=True), of_bytes=of_bytes)
     with suppress(LimitError):
