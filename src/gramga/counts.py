@@ -11,8 +11,8 @@ from gramga._core.grammar.sampler import sample_each
 from gramga._core.grammar.sources import Source
 from gramga._support.threads import map_on_threads, split
 from gramga.examples.corpus import Corpus
+from gramga.oracle import Oracle
 from gramga.parsing.recognition import Job, jobs
-from gramga.teachers import Oracle
 
 Scores = NDArray[np.float64]
 
@@ -68,10 +68,10 @@ def generated_shares(
 
     def run(part: NDArray[np.int64]) -> Scores:
         codes, offsets, owners = sample_each(source, part, GENERATED_STRINGS, GENERATED_LENGTH, seed % 2**64)
-        answers = oracle.ask_all(Corpus(tuple(alphabet), codes, offsets))
+        answers = oracle.ask_corpus(Corpus(tuple(alphabet), codes, offsets))
         return np.bincount(owners, answers, len(part)) / GENERATED_STRINGS
 
-    workers = 1 if callable(oracle.teacher) else workers  # a user's function need not be thread-safe
+    workers = 1 if callable(oracle.teacher) else workers  # the oracle has its own, for a command
     parts = [
         chosen[start : min(start + GENERATING_GRAMMARS, last)]
         for first, last in split(len(chosen), workers)

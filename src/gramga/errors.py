@@ -9,7 +9,9 @@ T = TypeVar("T")
 
 
 class GramgaError(Exception):
-    """The root of gramga's errors."""
+    """The root of gramga's errors. From `learn`, `result` is the best so far, if there was a grammar by then."""
+
+    result: Any = None
 
 
 class InputError(GramgaError, ValueError):
@@ -33,9 +35,7 @@ class ParseError(InputError):
 
 
 class TeacherError(GramgaError):
-    """A teacher that hung, crashed or contradicted a label. From `learn`, `result` is the best so far."""
-
-    result: Any = None
+    """A teacher that cannot be run, keeps hanging or crashing, or contradicts many labels."""
 
 
 def choose(what: str, name: object, options: Mapping[str, T]) -> T:

@@ -10,13 +10,18 @@ from typing import Any
 import numpy as np
 
 from gramga._support.files import PathLike, write_atomically
-from gramga.errors import GramgaError, InputError
+from gramga.errors import GramgaError, InputError, TeacherError
 
 FORMAT_VERSION = 1
 
+State = dict[str, Any]  # JSON data, with arrays anywhere in it
 
-def save(path: PathLike, kind: str, state: dict[str, Any]) -> None:
-    """`state` is JSON data, with arrays anywhere in it."""
+
+def mismatch(what: str = "other examples or settings") -> InputError:
+    return InputError(f"this checkpoint is of {what}; name another file, or delete it")
+
+
+def save(path: PathLike, kind: str, state: State) -> None:
     arrays: dict[str, Any] = {}
 
     def stored(value: Any) -> Any:
@@ -32,11 +37,8 @@ def save(path: PathLike, kind: str, state: dict[str, Any]) -> None:
     write_atomically(path, archive.getvalue())
 
 
-@contextmanager
-def opened(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
-    """The saved state. Whatever goes wrong while the block rebuilds from it is reported against the file."""
-    name = os.fspath(path)
-    try:
+def load(path: PathLike, kind: str) -> State:
+    with blamed(path):
         with open(path, "rb") as file, np.load(file, allow_pickle=False) as archive:
             document = json.loads(
                 archive["document"].tobytes(),
@@ -46,7 +48,17 @@ def opened(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
             raise InputError(f"this checkpoint has format {document['format']}, from a newer gramga")
         if document["kind"] != kind:
             raise InputError(f"this is a checkpoint of {document['kind']}, not of {kind}")
-        yield document["state"]
+        return dict(document["state"])
+
+
+@contextmanager
+def blamed(path: PathLike) -> Iterator[None]:
+    """Whatever goes wrong while the block rebuilds from a checkpoint is reported against the file."""
+    name = os.fspath(path)
+    try:
+        yield
+    except TeacherError:
+        raise
     except GramgaError as error:
         raise InputError(f"{name}: {error}") from error
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

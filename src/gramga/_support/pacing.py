@@ -2,8 +2,6 @@
 
 import time
 
-SAVE_EVERY, REPORT_EVERY = 5, 0.1  # seconds
-
 
 class Pace:
     """`due()` is true at its first call, and then whenever that many seconds have passed."""

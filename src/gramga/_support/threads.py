@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from gramga._core.support.runtime import stop_when
+from gramga._core.support.runtime import current_deadline, stop_when
 from gramga.errors import InputError, import_extra, whole_number
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ R = TypeVar("R")
 
 @contextmanager
 def threads(workers: int) -> Iterator["Executor"]:
-    """A pool whose kernels stop promptly when the block is left, as by Ctrl-C."""
+    """A pool whose kernels keep this thread's deadline, and stop promptly when the block is left, as by Ctrl-C."""
     from concurrent.futures import ThreadPoolExecutor
 
     stop = threading.Event()
-    pool = ThreadPoolExecutor(workers, initializer=stop_when, initargs=(stop,))
+    pool = ThreadPoolExecutor(workers, initializer=stop_when, initargs=(stop, current_deadline()))
     try:
         yield pool
     finally:

@@ -1,29 +1,26 @@
 """`gramga learn`."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from gramga._support import signals
 from gramga._support.threads import dask_executor
 from gramga.cli import options as shared
-from gramga.cli.options import counted, note, shown
-from gramga.errors import TeacherError
+from gramga.cli.options import counted, note
+from gramga.cli.summary import summarise
+from gramga.errors import GramgaError, InputError, TeacherError
 from gramga.examples import Examples
 from gramga.learning import learn
 from gramga.results import Interrupted, Progress, Result
-from gramga.teachers import Command
+from gramga.teachers import Command, Teacher, Validator
 
-LISTED = 20
 SIZES = ("nonterminals", "rules", "max_body", "population", "generations")
-REASONS = {
-    "converged": "further search looked pointless",
-    "time limit": "it reached the time limit",
-    "generation limit": "it reached the last generation",
-    "interrupted": "it was interrupted",
-    "teacher failed": "the teacher failed",
-}
+PASSED = ("seed", "time_limit", "workers", "max_errors", "max_queries", "checkpoint", "method", "encoding", "fitness")
+ROWS = ("mistakes", "conflicts", "contradicted", "faults")  # the fields of a result that JSON shows as objects
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,7 +35,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--checkpoint", metavar="FILE", help="save the search there, and resume from it")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the islands on this Dask cluster")
     group = parser.add_argument_group("a teacher")
-    group.add_argument("--teacher", metavar="COMMAND", help="reads a string on standard input; exit 0 accepts")
+    kinds = group.add_mutually_exclusive_group()
+    kinds.add_argument(
+        "--teacher", metavar="COMMAND", help="reads a string on standard input, or from the file @@; exit 0 accepts"
+    )
+    kinds.add_argument(
+        "--teacher-python", metavar="MODULE:FUNCTION", help="runs in this process; an exception or False rejects"
+    )
     group.add_argument("--teacher-timeout", type=float, default=10, metavar="S", help="for one answer (default: 10)")
     group.add_argument("--max-queries", type=int, default=50_000, metavar="N", help="(default: 50000)")
     group = parser.add_argument_group("the papers' genetic algorithms")
@@ -58,83 +61,73 @@ def live_progress() -> Iterator[Callable[[Progress], object] | None]:
     from rich.console import Console
 
     columns = (progress.SpinnerColumn(), progress.TimeElapsedColumn(), progress.TextColumn("{task.description}"))
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
+    display = progress.Progress(*columns, console=Console(stderr=True), transient=True)
+    display.start()
+    try:
         task = display.add_task("starting")
         yield lambda best: display.update(
             task,
             description=f"best so far: {counted(best.errors, 'error')}, {counted(best.size, 'symbol')}"
             f"; {counted(best.evaluations, 'grammar')} tried",
         )
+    finally:
+        with suppress(OSError):  # the terminal may have hung up, and the result is still to be written
+            display.stop()
 
 
-def note_some(lines: list[str]) -> None:
-    for line in lines[:LISTED]:
-        note(f"  {line}")
-    if len(lines) > LISTED:
-        note(f"  and {len(lines) - LISTED:,} more, which --json lists")
+def teacher_of(options: Namespace) -> Teacher | None:
+    if options.teacher_python is not None:
+        sys.path.insert(0, os.getcwd())  # as `python -m` does
+        return Validator(options.teacher_python)
+    return None if options.teacher is None else Command(options.teacher, options.teacher_timeout)
 
 
-def summarise(result: Result, examples: Examples) -> None:
-    members = int(examples.labels.sum())
-    note(f"Read {members:,} positive and {len(examples) - members:,} negative examples, as {examples.symbols}.")
-    if result.conflicts:
-        note(f"Set aside {counted(len(result.conflicts), 'string')} with both labels:")
-        note_some([f"{shown(text)} is positive at {yes} and negative at {no}" for text, yes, no in result.conflicts])
-    if not result.errors:
-        note("The grammar fits every example.")
-    elif not result.mistakes:
-        note(f"The grammar fits every other example; it misjudges {result.errors:,} of those set aside.")
+def outcome(examples: Examples, **settings: Any) -> tuple[Result, GramgaError | None]:
+    """The result, and the error that ended the run. With no result, that is raised."""
+    try:
+        with live_progress() as report:
+            return learn(examples, progress=report, **settings), None
+    except (Interrupted, GramgaError) as ending:
+        if ending.result is None:
+            raise
+        return ending.result, ending if isinstance(ending, GramgaError) else None
+
+
+def write(result: Result, examples: Examples, as_json: bool, output: str | None) -> None:
+    if as_json:
+        rows = {name: [row._asdict() for row in getattr(result, name)] for name in ROWS}
+        shared.emit_json(vars(result) | rows | {"grammar": str(result.grammar), "symbols": examples.symbols}, output)
     else:
-        note(f"The grammar does not fit every example: it misjudges {result.errors:,} of {len(examples):,}.")
-        note_some(
-            [f"{where}: {'rejects' if label else 'accepts'} {shown(text)}" for text, label, where in result.mistakes]
-        )
-    asked = f" and {counted(result.queries, 'question')}" if result.queries else ""
-    note(
-        f"Stopped because {REASONS[result.stop_reason]}, after {result.seconds:.1f} s, "
-        f"{counted(result.evaluations, 'grammar')}{asked} (seed {result.seed})."
-    )
+        shared.emit(f"{result.grammar}\n", output)
+    sys.stdout.flush()
+
+
+def report(result: Result, ending: GramgaError | None, examples: Examples, options: Namespace) -> int:
+    errors = [ending] if ending else []
+    try:
+        write(result, examples, options.json, options.output)
+    except InputError as error:
+        if options.output is None:
+            raise
+        write(result, examples, options.json, None)
+        errors.append(InputError(f"{error}; the result went to standard output instead"))
+    summarise(result, examples)
+    for each in errors:
+        note(f"gramga: error: {each}")
+    return 3 if isinstance(ending, TeacherError) else 2 if errors else int(result.rejected_share > 1 / 2)
 
 
 def run(options: Namespace) -> int:
     shared.check_output(options.output, options.file, options.negative, options.checkpoint)
+    settings = {name: value for name in (*PASSED, *SIZES) if (value := getattr(options, name)) is not None}
     start = shared.load_grammar(options.start) if options.start else None
-    teacher = None if options.teacher is None else Command(options.teacher, options.teacher_timeout)
-    examples = shared.load_examples(options)
-    passed = (
-        "seed",
-        "time_limit",
-        "workers",
-        "max_errors",
-        "max_queries",
-        "checkpoint",
-        "method",
-        "encoding",
-        "fitness",
-    )
-    settings: dict[str, Any] = {
-        name: value for name in (*passed, *SIZES) if (value := getattr(options, name)) is not None
-    }
-    try:
-        with (
-            dask_executor(options.scheduler) if options.scheduler else nullcontext() as executor,
-            live_progress() as report,
-        ):
-            result = learn(examples, start=start, teacher=teacher, executor=executor, progress=report, **settings)
-    except Interrupted as interruption:
-        result = interruption.result
-    except TeacherError as error:
-        if error.result is None:
-            raise
-        note(f"gramga: {error}")
-        result = error.result
-    if options.json:
-        listed = {name: [row._asdict() for row in getattr(result, name)] for name in ("mistakes", "conflicts")}
-        shared.emit_json(
-            vars(result) | listed | {"grammar": str(result.grammar), "symbols": examples.symbols}, options.output
-        )
-    else:
-        shared.emit(f"{result.grammar}\n", options.output)
-    sys.stdout.flush()
-    summarise(result, examples)
-    return 0
+    teacher, examples = teacher_of(options), shared.load_examples(options)
+    with ExitStack() as stack:
+        executor = stack.enter_context(dask_executor(options.scheduler)) if options.scheduler else None
+        stack.enter_context(signals.held())  # until the result is written
+        try:
+            result, ending = outcome(examples, start=start, teacher=teacher, executor=executor, **settings)
+        except TeacherError as error:
+            note(f"gramga: error: {error}")
+            return 3
+        return report(result, ending, examples, options)

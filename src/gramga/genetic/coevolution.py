@@ -14,9 +14,9 @@ from gramga.genetic.fitness import PopulationJudge
 from gramga.genetic.operators import rank_selection
 from gramga.genetic.strategy import Cohort, Method, Run
 from gramga.grammar import Grammar
+from gramga.oracle import Oracle, oracle_for
 from gramga.parsing.trees import Tree
 from gramga.rules import Symbols
-from gramga.teachers import Oracle
 
 
 def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:
@@ -57,7 +57,8 @@ class Coevolution(Method):
                 [*given.positive, *self.members], [*given.negative, *self.non_members], symbols=given.symbols
             )
             examples.as_text = given.as_text
-            self.current, self.oracle = judge_on(run, examples), self.oracle or Oracle(run.teacher, given)
+            self.current = judge_on(run, examples)
+            self.oracle = self.oracle or oracle_for(run.teacher, given, run.judge.workers)
         return self.current
 
     def breed(self, run: Run, strings: tuple[Symbols, ...], hardness: np.ndarray, label: bool) -> list[Symbols]:
@@ -73,7 +74,7 @@ class Coevolution(Method):
             else:
                 child = spliced(first, second, run.rng)
             fresh = child not in strings and child not in children
-            if fresh and len(child) <= longest and self.oracle.ask(child) == label:
+            if fresh and len(child) <= longest and self.oracle(child) == label:
                 children.append(child)
         return children
 

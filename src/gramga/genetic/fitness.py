@@ -17,8 +17,9 @@ from gramga.errors import InputError, InputTypeError, choose, whole_number
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus
 from gramga.grammar import Grammar
+from gramga.oracle import oracle_for
 from gramga.parsing.recognition import Recognition, grammar_list, recognize_corpus
-from gramga.teachers import Oracle, Teacher
+from gramga.teachers import Teacher
 
 Fitness = str | Callable[[Counts], Scores]
 
@@ -80,7 +81,7 @@ class Judge:
         if self.function is f3 and teacher is None:
             raise InputError('fitness "f3" needs a teacher: a Grammar, or a function of one string')
         generates = teacher is not None and self.function not in (f1, f2, choubey)
-        self.oracle = Oracle(teacher, examples) if teacher is not None and generates else None
+        self.oracle = oracle_for(teacher, examples, workers) if teacher is not None and generates else None
         self.examples, self.seed, self.workers = (examples, choose_seed(seed), whole_number("workers", workers, 1))
         positives = np.count_nonzero(examples.labels)
         self.totals = positives, len(examples) - positives, examples.corpus.lengths[examples.labels].sum()

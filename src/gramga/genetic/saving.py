@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gramga._support import checkpoints
+from gramga._support.checkpoints import State
 from gramga._support.files import PathLike
 from gramga.errors import InputError
 from gramga.examples.saving import examples_state, restore_examples
@@ -40,7 +41,7 @@ def described_operator(operator: Any) -> dict[str, Any]:
     return described(operator, OPERATORS, {})
 
 
-def save(algorithm: Any, path: PathLike) -> None:
+def state_of(algorithm: Any) -> State:
     teacher = algorithm.teacher
     parts = {role: described_operator(getattr(algorithm, role)) for role in OPERATOR_ROLES} | {
         "encoding": described(type(algorithm.encoding), ENCODINGS, asdict(algorithm.encoding)),
@@ -49,15 +50,18 @@ def save(algorithm: Any, path: PathLike) -> None:
     }
     if teacher is not None:
         parts["teacher"] = {"name": str(teacher) if isinstance(teacher, Grammar) else None, "settings": {}}
-    state = {
+    return {
         "parts": parts,
         "examples": examples_state(algorithm.judge.examples),
-        "population": algorithm.population,
+        "population": algorithm.population.copy(),
         "history": np.array(algorithm.history),
         "seed": algorithm.seed,
         "rng": algorithm.rng.bit_generator.state,
     }
-    checkpoints.save(path, KIND, state)
+
+
+def save(algorithm: Any, path: PathLike) -> None:
+    checkpoints.save(path, KIND, state_of(algorithm))
 
 
 def rebuilt(role: str, name: str | None, settings: dict[str, Any]) -> object:
@@ -75,13 +79,17 @@ def rebuilt(role: str, name: str | None, settings: dict[str, Any]) -> object:
 def load(cls: Any, path: PathLike, given: dict[str, Any]) -> Any:
     if unknown := given.keys() - {*OPERATOR_ROLES, "encoding", "method", "fitness", "teacher", "workers"}:
         raise InputError(f"unknown setting {min(unknown)!r}; a checkpoint takes its parts, and workers")
-    with checkpoints.opened(path, KIND) as state:
-        parts = {role: rebuilt(role, **part) for role, part in state["parts"].items() if role not in given} | given
-        if "method" in given and state["parts"]["method"]["name"] is None:
-            parts["method"] = replace(given["method"], **state["parts"]["method"]["settings"])
-        examples = restore_examples(state["examples"])
-        algorithm = cls(examples, population=state["population"], seed=state["seed"], **parts)
-        algorithm.rng.bit_generator.state = state["rng"]
-        earlier = [Record(int(row[0]), *row[1:]) for row in state["history"][:-1].tolist()]
-        algorithm.history = [*earlier, algorithm.history[0]._replace(generation=len(earlier))]
+    state = checkpoints.load(path, KIND)
+    with checkpoints.blamed(path):
+        return restored(cls, state, given)
+
+
+def restored(cls: Any, state: State, given: dict[str, Any]) -> Any:
+    parts = {role: rebuilt(role, **part) for role, part in state["parts"].items() if role not in given} | given
+    if "method" in given and state["parts"]["method"]["name"] is None:
+        parts["method"] = replace(given["method"], **state["parts"]["method"]["settings"])
+    algorithm = cls(restore_examples(state["examples"]), population=state["population"], seed=state["seed"], **parts)
+    algorithm.rng.bit_generator.state = state["rng"]
+    earlier = [Record(int(row[0]), *row[1:]) for row in state["history"][:-1].tolist()]
+    algorithm.history = [*earlier, algorithm.history[0]._replace(generation=len(earlier))]
     return algorithm

@@ -12,29 +12,30 @@ from numpy.random import Generator
 from gramga._core.learner.candidate import LONGEST_BODY, MOST_NONTERMINALS, MOST_RULES
 from gramga._core.learner.spans import LONGEST_SPAN
 from gramga._support import limits
-from gramga.errors import InputError, LimitError, TeacherError
+from gramga.errors import InputError, LimitError
 from gramga.examples import Examples
 from gramga.grammar import Grammar
-from gramga.grammar.simplification import simplify
-from gramga.learner.evolve.archipelago import Archipelago, Mapper
-from gramga.learner.finish import named
+from gramga.learner.evolve.archipelago import Archipelago
 from gramga.learner.objective import Tolerance
-from gramga.learner.problem import Indices, Problem, short_and_spread
+from gramga.learner.printing import printed
+from gramga.learner.problem import Problem, short_and_spread
 from gramga.learner.questions import inquire
 from gramga.learner.tokens.clustering import word_classes
 from gramga.learner.tokens.guessing import guess_lexicon
 from gramga.learner.tokens.lexicon import Lexicon
+from gramga.learner.tokens.misreading import misreadings
 from gramga.learner.tokens.probing import merge_tokens, probe_lexicon
+from gramga.oracle import Oracle
 from gramga.parsing.recognition import recognize
-from gramga.rules import Nonterminal, Rule, Symbols
-from gramga.teachers import Ask
+from gramga.rules import Symbols
+from gramga.search import Indices, Mapper
 
 SAMPLE = 1536  # of each label
 LONGEST_SEARCHED = 2 * LONGEST_SPAN  # longer examples are only checked at the end
+LONGEST_MISREAD = 4 * LONGEST_SEARCHED  # symbols; tokens are often several
 CORRECTIONS = 128  # misjudged examples that may join the sample at a time
 FEW_EXAMPLES = 40  # with fewer, nothing can show that a label is wrong
 LEXED_MEMBERS = 500
-CHECKED_LABELS = 100
 COLLISIONS = 0.02  # classes are wrong if they confuse more of the non-members than this with members
 CALM_INQUIRIES = 3  # in a row without a surprise end the questions
 HASTE = 0.1  # the share of the usual patience while the teacher still has news
@@ -46,7 +47,7 @@ class Learner:
 
     examples: Examples
     distinct: Indices  # the first copy of each string that has one label
-    repeats: Indices  # [example] for a first copy, how often it occurs
+    repeats: Indices  # [example] for a first copy, its weight
     seed: int
     max_errors: int | None
     start: Grammar | None
@@ -58,32 +59,36 @@ class Learner:
     drafting: bool = False  # the lexicon is a guess, to be dropped once the search settles
     lexicon: Lexicon | None = None
     sampled: set[int] = field(default_factory=set)
+    too_long: int = 0  # of those, to be searched on
     members: dict[Symbols, float] = field(default_factory=dict)  # of tokens, with their repeats
     non_members: dict[Symbols, None] = field(default_factory=dict)
     search: Archipelago | None = None
 
-    def advance(self, mapper: Mapper, ask: Ask | None) -> bool:
+    def advance(self, mapper: Mapper, oracle: Oracle | None) -> bool:
         """Take one step, or return False if there is nothing left to do. An exception leaves no trace."""
         changing = ("sampled", "members", "non_members", "search")
         following = replace(self, **{name: copy(getattr(self, name)) for name in changing})
-        going_on = following.step(mapper, ask)
+        going_on = following.step(mapper, oracle)
         vars(self).update(vars(following))
         return going_on
 
-    def step(self, mapper: Mapper, ask: Ask | None) -> bool:
+    def step(self, mapper: Mapper, oracle: Oracle | None) -> bool:
         rng = np.random.default_rng([self.seed, self.steps])
-        asking = ask if self.calm < CALM_INQUIRIES else None
+        asking = oracle if self.calm < CALM_INQUIRIES else None
         if self.search is None:
-            self.prepare(ask, rng)
+            self.prepare(oracle, rng)
         elif not self.search.has_converged(self.patience(asking is not None)):
+            leader = self.search.champion.code
             self.evaluations += self.search.round(mapper, rng)
+            if self.search.champion.code != leader:
+                self.take_in_misreadings(rng)
         elif self.drafting:
             self.leave_draft(rng)
         elif len(corrections := self.corrections()):
             self.take_in(corrections)
             self.pose(self.search.champion.code, rng)
-        elif ask and (asking or self.search.champion.total != self.approved):
-            self.consult(ask, rng)
+        elif oracle and (asking or self.search.champion.total != self.approved):
+            self.consult(oracle, rng)
         else:
             return False
         self.steps += 1
@@ -98,20 +103,12 @@ class Learner:
     def strings(self, indices: Indices) -> tuple[Symbols, ...]:
         return self.examples.corpus.take(indices).unpack()
 
-    def prepare(self, ask: Ask | None, rng: Generator) -> None:
+    def prepare(self, oracle: Oracle | None, rng: Generator) -> None:
         labels, lengths = self.examples.labels, self.examples.corpus.lengths
         order = rng.permutation(self.distinct)
         order = order[np.argsort(lengths[order], kind="stable")]
         sides = [short_and_spread(order[labels[order] == label], SAMPLE, rng) for label in (True, False)]
-        if ask:
-            checked = np.concatenate([side[:CHECKED_LABELS] for side in sides])
-            for index, string in zip(checked.tolist(), self.strings(checked), strict=True):
-                if ask(string) != labels[index]:
-                    verb = "rejects the member" if labels[index] else "accepts the non-member"
-                    raise TeacherError(
-                        f"the teacher {verb} {self.examples.text(index)!r:.80} ({self.examples.where(index)})"
-                    )
-        self.lexicon = self.find_lexicon(self.strings(sides[0]), self.strings(sides[1]), ask, rng)
+        self.lexicon = self.find_lexicon(self.strings(sides[0]), self.strings(sides[1]), oracle, rng)
         self.take_in(np.concatenate(sides))
         shortest = min(map(len, self.members))
         if shortest > LONGEST_SPAN:
@@ -126,15 +123,15 @@ class Learner:
         return Lexicon().extended(zip(symbols or "a"))
 
     def find_lexicon(
-        self, members: tuple[Symbols, ...], non_members: tuple[Symbols, ...], ask: Ask | None, rng: Generator
+        self, members: tuple[Symbols, ...], non_members: tuple[Symbols, ...], oracle: Oracle | None, rng: Generator
     ) -> Lexicon:
         plain, some = self.plain_lexicon(), members[:: 1 + len(members) // LEXED_MEMBERS]
         is_text, drafting = self.examples.symbols == "characters", False
         if self.start:
             return plain
-        if ask:
+        if oracle:
             lexicon = merge_tokens(
-                probe_lexicon(some, ask, rng).extended(members) if is_text else plain, some, ask, rng
+                probe_lexicon(some, oracle, rng).extended(members) if is_text else plain, some, oracle
             )
         elif is_text and (guessed := guess_lexicon(some, rng)):
             lexicon = guessed
@@ -145,7 +142,7 @@ class Learner:
         lexicon = lexicon.extended([*members, *non_members])
         for choice in dict.fromkeys([lexicon, replace(lexicon, repeated=frozenset())]):
             confused = sum(map(set(map(choice.read, members)).__contains__, map(choice.read, non_members)))
-            if confused <= COLLISIONS * len(non_members) * (drafting or self.max_errors != 0):
+            if confused <= min(COLLISIONS * len(non_members), math.inf if drafting else self.error_bound):
                 self.drafting = drafting
                 return choice
         return plain
@@ -155,7 +152,7 @@ class Learner:
         assert self.search is not None and self.lexicon is not None
         plain, self.drafting = self.plain_lexicon(), False
         if leader := plain.code(self.lexicon.rules(self.search.champion.code)):
-            self.lexicon, self.members, self.non_members = plain, {}, {}
+            self.lexicon, self.members, self.non_members, self.too_long = plain, {}, {}, 0
             self.take_in(np.array(sorted(self.sampled)))
             self.pose(leader, rng)
 
@@ -166,11 +163,23 @@ class Learner:
         self.sampled.update(indices.tolist())
         members: Counter[Symbols] = Counter()
         for index, tokens in zip(indices.tolist(), map(self.lexicon.read, strings), strict=True):
+            self.too_long += len(tokens) > LONGEST_SEARCHED
             if self.examples.labels[index]:
                 members[tokens] += int(self.repeats[index])
             else:
                 self.non_members[tokens] = None
         self.members.update(members)
+
+    def take_in_misreadings(self, rng: Generator) -> None:
+        """The printed grammar has no lexer, so it may accept a non-member as other tokens than the search saw."""
+        assert self.search is not None and self.lexicon is not None
+        sampled = np.array(sorted(self.sampled) if self.lexicon.is_ambiguous else [], np.int64)
+        short = self.examples.corpus.lengths[sampled] <= LONGEST_MISREAD
+        non_members = self.examples.take(sampled[short & ~self.examples.labels[sampled]])
+        readings = misreadings(self.search.champion.code, self.lexicon, non_members)
+        if new := [tokens for tokens in readings if tokens not in self.non_members and tokens not in self.members]:
+            self.non_members.update(dict.fromkeys(new))
+            self.pose(self.search.champion.code, rng)
 
     @property
     def error_bound(self) -> float:
@@ -218,7 +227,7 @@ class Learner:
         wrong = self.misjudged(Grammar(self.lexicon.rules(self.search.champion.code))).tolist()
         return np.array([index for index in wrong if index not in self.sampled][:CORRECTIONS], np.int64)
 
-    def consult(self, ask: Ask, rng: Generator) -> None:
+    def consult(self, oracle: Oracle, rng: Generator) -> None:
         assert self.search is not None and self.lexicon is not None
         known = self.members.keys() | self.non_members.keys()
         found = inquire(
@@ -227,7 +236,7 @@ class Learner:
             sorted(self.members, key=len),
             known,
             min(self.calm, CALM_INQUIRIES),
-            ask,
+            oracle,
             rng,
         )
         self.approved = self.search.champion.total
@@ -238,15 +247,7 @@ class Learner:
             self.non_members.update(dict.fromkeys(found.non_members))
             self.pose(self.search.champion.code, rng)
 
-    def grammar(self) -> Grammar:
-        """The best so far. Members that it rejects become rules, as far as the bound on errors demands."""
+    def grammar(self) -> Grammar | None:
         if self.search is None or self.lexicon is None:
-            rules = [Rule(Nonterminal("S"), (Nonterminal("S"),))]
-        else:
-            rules = self.lexicon.rules(self.search.champion.code)
-        if self.error_bound < math.inf:
-            wrong = self.misjudged(Grammar(rules))
-            missed = wrong[self.examples.labels[wrong]][: max(len(wrong) - int(self.error_bound), 0)]
-            top = Nonterminal("Top")
-            rules = [Rule(top, (rules[0].head,)), *(Rule(top, string) for string in self.strings(missed)), *rules]
-        return Grammar(named(simplify(rules)), self.examples.symbols)
+            return None
+        return printed(self.lexicon.rules(self.search.champion.code), self.examples.symbols)

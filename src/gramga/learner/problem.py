@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from gramga._core.support.packing import Packer
 from gramga.examples.corpus import Corpus
 from gramga.grammar.sampling import mutants
-
-Indices = NDArray[np.int64]
+from gramga.search import Indices
 
 MUTANTS = 768
 DERIVED_MEMBERS, DERIVATION_WORK = 1024, 50_000_000  # an ambiguous parse takes the cube of its length

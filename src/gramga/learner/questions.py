@@ -1,6 +1,5 @@
 """Questions for a teacher: the grammar's own strings, and strings just outside it. All are of tokens."""
 
-from array import array
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import filterfalse, islice
 from typing import NamedTuple
@@ -13,8 +12,8 @@ from gramga._support.seeds import stream_seed
 from gramga.grammar import Grammar
 from gramga.grammar.sampling import mutants
 from gramga.learner.tokens.lexicon import Lexicon
-from gramga.rules import Symbols, completed, decode
-from gramga.teachers import Ask
+from gramga.oracle import Oracle
+from gramga.rules import Symbols
 
 QUESTIONS = 150  # of each kind, in a round
 LESSONS = 40  # about as many answers of each kind become examples
@@ -27,10 +26,6 @@ class Findings(NamedTuple):
     members: list[Symbols]
     non_members: list[Symbols]
     surprises: int  # strings that the grammar misjudged
-
-
-def token_grammar(code: bytes, lexicon: Lexicon) -> Grammar:
-    return Grammar(completed(decode(array("i", code), lexicon.alphabet)), "words")
 
 
 def drawn(grammar: Grammar, count: int, longest: int, rng: Generator) -> list[Symbols]:
@@ -65,11 +60,11 @@ def regrafted(grammar: Grammar, members: Sequence[Symbols], rng: Generator) -> I
 
 def from_wider_grammars(code: bytes, lexicon: Lexicon, longest: int, rng: Generator) -> Iterator[Symbols]:
     """Short strings that a mutation would add to the language."""
-    chain, grammar = Chain(), token_grammar(code, lexicon)
+    chain, grammar = Chain(), lexicon.token_grammar(code)
     for _ in range(WIDER_GRAMMARS):
         mutant = chain.mutant(code, len(lexicon.alphabet), stream_seed(rng))
         if mutant and mutant[1]:
-            strings = sorted(drawn(token_grammar(mutant[0], lexicon), 12, longest, rng), key=len)
+            strings = sorted(drawn(lexicon.token_grammar(mutant[0]), 12, longest, rng), key=len)
             yield from islice((string for string in strings if not grammar.accepts(string)), 1)
 
 
@@ -79,11 +74,11 @@ def inquire(
     members: Sequence[Symbols],
     known: Container[Symbols],
     calm: int,
-    ask: Ask,
+    oracle: Oracle,
     rng: Generator,
 ) -> Findings:
     """`members` are in order of length. The more `calm` rounds came before, the more it asks."""
-    grammar, spelt = token_grammar(code, lexicon), Grammar(lexicon.rules(code))
+    grammar, spelt = lexicon.token_grammar(code), Grammar(lexicon.rules(code))
     longest, count = max(2 * len(members[len(members) // 2]), 20), QUESTIONS * (1 + calm)
 
     def fresh(strings: Iterable[Symbols]) -> list[Symbols]:
@@ -96,7 +91,7 @@ def inquire(
     own = fresh(
         string for length in (longest // 2, longest, 2 * longest) for string in drawn(grammar, count // 3, length, rng)
     )
-    verdicts = {string: ask(lexicon.spell(string, rng)) for string in own}
+    verdicts = dict(zip(own, oracle.ask_all([lexicon.spell(string, rng) for string in own]), strict=True))
     wrong = sorted((string for string in own if not verdicts[string]), key=len)
     right = [string for string in own if verdicts[string] and reads_back(string)]
 
@@ -107,14 +102,14 @@ def inquire(
         regrafted(grammar, members[: 1 + len(members) * 2 // 3], rng),
         from_wider_grammars(code, lexicon, longest, rng),
     )
-    missed, outside = [], []
+    beyond = {}
     for string in fresh(s for source in sources for s in islice(filterfalse(grammar.accepts, source), count)):
         spellings = [lexicon.spell(string, rng) for _ in range(SPELLINGS)]
         if not any(map(spelt.accepts, spellings)):
-            if not all(map(ask, spellings)):
-                outside.append(string)
-            elif reads_back(string):
-                missed.append(string)
+            beyond[string] = spellings
+    verdicts = dict(zip(beyond, oracle.accepts_all(beyond.values()), strict=True))
+    outside = [string for string in beyond if not verdicts[string]]
+    missed = [string for string in beyond if verdicts[string] and reads_back(string)]
     return Findings(
         right[: LESSONS // 2] + sorted(missed, key=len)[: 2 * LESSONS],
         wrong[:LESSONS] + outside[:: 1 + len(outside) // (2 * LESSONS)],

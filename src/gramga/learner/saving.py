@@ -6,22 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from gramga._core.grammar.dotted import END_OF_RULE
-from gramga._core.learner.chain import normal_form
-from gramga._support import checkpoints
-from gramga._support.files import PathLike
-from gramga.errors import InputError
+from gramga._core.learner.chain import is_candidate
+from gramga._support.checkpoints import State
 from gramga.examples.saving import restore_corpus
 from gramga.learner.evolve.archipelago import Archipelago
 from gramga.learner.evolve.island import Island, Style
 from gramga.learner.objective import misjudged, score_of
-from gramga.learner.pipeline import Learner
+from gramga.learner.pipeline import LONGEST_SEARCHED, Learner
 from gramga.learner.problem import Problem
 from gramga.learner.tokens.lexicon import Lexicon
-from gramga.rules import Symbols
 
-KIND = "the default learner"
-COUNTERS = ("steps", "evaluations", "calm", "drafting", "taught", "approved")
+COUNTERS = ("seed", "steps", "evaluations", "calm", "drafting", "taught", "approved")
 
 
 def digest(learner: Learner) -> str:
@@ -41,12 +36,8 @@ def island_state(island: Island) -> dict[str, Any]:
     return vars(island) | codes | {"style": island.style._asdict()}
 
 
-def save(learner: Learner, answers: dict[Symbols, bool], path: PathLike) -> None:
-    state = {name: getattr(learner, name) for name in COUNTERS} | {
-        "digest": digest(learner),
-        "seed": learner.seed,
-        "answers": list(answers.items()),
-    }
+def state_of(learner: Learner) -> State:
+    state = {name: getattr(learner, name) for name in COUNTERS}
     if (search := learner.search) and learner.lexicon:
         problem = search.problem
         state["search"] = {
@@ -62,22 +53,25 @@ def save(learner: Learner, answers: dict[Symbols, bool], path: PathLike) -> None
             "work": search.work,
             "improved": search.improved,
         }
-    checkpoints.save(path, KIND, state)
+    return state
 
 
 def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     spellings = tuple(tuple(map(tuple, token)) for token in state["spellings"])
     learner.lexicon = Lexicon(spellings, frozenset(state["keywords"]), frozenset(state.get("repeated", ())))
     learner.sampled = set(state["sampled"])
+    strings = learner.strings(np.array(state["sampled"]))
+    long = (string for string in strings if len(string) > LONGEST_SEARCHED)
+    learner.too_long = sum(len(learner.lexicon.read(string)) > LONGEST_SEARCHED for string in long)
     learner.members = {tuple(string): repeats for string, repeats in state["members"]}
     learner.non_members = dict.fromkeys(map(tuple, state["non_members"]))
     corpus, *parts = state["problem"]
     problem = Problem(restore_corpus(corpus), *parts)
 
     def code(saved: Any) -> bytes:
-        found: bytes = saved.astype(np.int32).tobytes()
-        # The core trusts these, so a file must not be able to break them.
-        if saved[-1] != END_OF_RULE or ~saved.min() >= len(problem.corpus.alphabet) or not normal_form(found):
+        # The core reads these raw, so each must be just as the core would write it.
+        found: bytes = saved.astype(np.int32, casting="equiv").tobytes()
+        if ~saved.min() >= len(problem.corpus.alphabet) or not is_candidate(found):
             raise ValueError("not a candidate")
         return found
 
@@ -96,13 +90,9 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     )
 
 
-def restore(learner: Learner, path: PathLike, seed: int | None) -> dict[Symbols, bool]:
-    """Bring a new learner to the saved point, and return the teacher's saved answers."""
-    with checkpoints.opened(path, KIND) as state:
-        if state["digest"] != digest(learner) or seed not in (None, state["seed"]):
-            raise InputError("this checkpoint is of other examples or settings; name another file, or delete it")
-        for name in (*COUNTERS, "seed"):
-            setattr(learner, name, type(getattr(learner, name))(state[name]))
-        if "search" in state:
-            restore_search(learner, state["search"])
-        return {tuple(string): bool(answer) for string, answer in state["answers"]}
+def restore(learner: Learner, state: State) -> None:
+    """Bring a new learner to the saved point."""
+    for name in COUNTERS:
+        setattr(learner, name, type(getattr(learner, name))(state[name]))
+    if "search" in state:
+        restore_search(learner, state["search"])

@@ -7,7 +7,7 @@ from libc.string cimport memset
 
 from gramga._core.batch.chart cimport Chart, new_chart
 from gramga._core.support.rng cimport Rng, uniform
-from gramga._core.learner.candidate cimport Candidate, as_code, copy, fingerprint, normalise, read_code
+from gramga._core.learner.candidate cimport Candidate, as_code, copy, fingerprint, normalise, read_code, read_rules
 from gramga._core.learner.edit cimport CHANGES, FAILS, KEEPS, WIDENS, Edit
 from gramga._core.learner.moves cimport graft, mutate
 from gramga._core.learner.repair cimport repair
@@ -194,3 +194,9 @@ def normal_form(bytes code not None):
     """The code as the search would hold it, or None if its language is empty or it is too large."""
     cdef Candidate grammar
     return as_code(&grammar) if read_code(&grammar, code) else None
+
+
+def is_candidate(bytes code not None):
+    """Whether the code has a member, and is well formed: read and written again, it is the same."""
+    cdef Candidate grammar
+    return read_rules(&grammar, code) and as_code(&grammar) == code and normalise(&grammar)

@@ -5,6 +5,8 @@ from libc.stdio cimport fprintf, stderr
 from libc.stdlib cimport abort, calloc, free
 from libc.string cimport memcpy
 
+import math
+import os
 import threading
 import time
 
@@ -20,22 +22,37 @@ class Cancelled(BaseException):
     """Unwinds a worker thread whose caller has given up."""
 
 
-class TimeUp(Exception):
-    """A kernel ran past the end of `within_seconds`."""
+class TimeUp(BaseException):
+    """Work ran past the end of `within_seconds`. Like Ctrl-C, it passes a teacher's own `except Exception`."""
 
 
 def within_seconds(double seconds, function, *arguments):
     """Call the function, and have its kernels raise `TimeUp` once that much time has passed."""
-    thread_state.deadline = time.monotonic() + seconds
+    outer = current_deadline()
     try:
+        thread_state.deadline = min(outer, time.monotonic() + seconds)
         return function(*arguments)
     finally:
-        thread_state.deadline = None
+        thread_state.deadline = outer
 
 
-def stop_when(event):
-    """Make this thread's kernels raise `Cancelled` once `event` is set."""
-    thread_state.stop = event
+def current_deadline():
+    """When this thread's time is up, by `time.monotonic`."""
+    return getattr(thread_state, "deadline", math.inf)
+
+
+def stop_when(event, double deadline):
+    """Make this thread's kernels raise `Cancelled` once `event` is set, and `TimeUp` after the deadline."""
+    thread_state.stop, thread_state.deadline = event, deadline
+
+
+def raise_if_stopped():
+    """`poll`, for long loops in Python."""
+    poll()
+
+
+# A pool's worker that is forked during a run must not keep that run's deadline.
+os.register_at_fork(after_in_child=lambda: stop_when(None, math.inf))
 
 
 cdef int poll() except -1 nogil:
@@ -45,8 +62,8 @@ cdef int poll() except -1 nogil:
         stop = getattr(thread_state, "stop", None)
         if stop is not None and stop.is_set():
             raise Cancelled
-        deadline = getattr(thread_state, "deadline", None)
-        if deadline is not None and time.monotonic() > deadline:
+        deadline = getattr(thread_state, "deadline", math.inf)
+        if deadline < math.inf and time.monotonic() > deadline:
             raise TimeUp
     return 0
 

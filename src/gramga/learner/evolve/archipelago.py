@@ -1,7 +1,6 @@
 """The search on one problem: islands evolve apart for a round, then trade grammars and start again."""
 
 from array import array
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -15,8 +14,7 @@ from gramga.learner.evolve.island import CHAIN_WORK, TEMPERATURES, Island, Repor
 from gramga.learner.evolve.polishing import polish, start_polishing
 from gramga.learner.objective import Score, Tolerance, misjudged, score_of, shortness_cost
 from gramga.learner.problem import Problem
-
-Mapper = Callable[..., Iterable[Report]]
+from gramga.search import Mapper
 
 ISLANDS = 4
 MOST_EPOCHS = 12  # in a round, which so takes a small part of a second
@@ -97,7 +95,7 @@ class Archipelago:
         donors = [self.champion.code, *(island.leader for island in self.islands)]
         job: Any = partial(live, self.problem, self.tolerance)
         shared = ([value] * ISLANDS for value in (donors, epochs, self.champion.errors))
-        reports = list(mapper(job, self.islands, *shared, [stream_seed(rng) for _ in self.islands]))
+        reports: list[Report] = mapper(job, self.islands, *shared, [stream_seed(rng) for _ in self.islands])
         self.work += ISLANDS * epochs * len(TEMPERATURES) * CHAIN_WORK
         best = min([self.champion, *(report.score for report in reports if report.score)])
         reworded = (best.errors, best.overgeneration) == (self.champion.errors, self.champion.overgeneration)

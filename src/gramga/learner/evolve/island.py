@@ -13,7 +13,8 @@ from gramga._core.learner.chain import Chain
 from gramga._core.learner.working_set import COUNTED_LENGTH, WorkingSet, shared_prefixes
 from gramga._support.seeds import stream_seed
 from gramga.learner.objective import Score, Tolerance, misjudged, score_of
-from gramga.learner.problem import Indices, Problem, short_and_spread
+from gramga.learner.problem import Problem, short_and_spread
+from gramga.search import Indices
 
 TEMPERATURES = (0.5, 1.3)
 RATES = (0.15, 0.08, 0.08)  # of repair, grafting and tightening among the edits

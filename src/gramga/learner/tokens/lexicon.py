@@ -9,6 +9,8 @@ from itertools import groupby
 from numpy.random import Generator
 
 from gramga._core.learner.chain import normal_form
+from gramga._core.support.runtime import raise_if_stopped
+from gramga.grammar import Grammar
 from gramga.rules import Nonterminal, Rule, Symbol, Symbols, completed, decode, encode
 
 
@@ -48,6 +50,11 @@ class Lexicon:
     def alphabet(self) -> tuple[str, ...]:
         return tuple(map(str, range(len(self.spellings))))
 
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether a string may be spelt from other tokens than it reads as."""
+        return bool(self.keywords or self.repeated)
+
     @cached_property
     def keyword_tokens(self) -> dict[Symbols, str]:
         return {spelling: str(token) for token in self.keywords for spelling in self.spellings[token]}
@@ -61,6 +68,7 @@ class Lexicon:
         }
 
     def parts(self, string: Symbols) -> Iterable[Symbols]:
+        raise_if_stopped()
         if not self.keywords:
             return zip(string)
         known = self.keyword_tokens
@@ -93,8 +101,12 @@ class Lexicon:
         tokens = [int(token) for token in self.read(terminals)]
         return normal_form(array("i", (n if n >= 0 else ~tokens[~n] for n in array("i", code))).tobytes())
 
-    def rules(self, code: bytes) -> list[Rule]:
-        """A grammar of tokens as a grammar of symbols, with one nonterminal for each class."""
+    def token_grammar(self, code: bytes) -> Grammar:
+        return Grammar(completed(decode(array("i", code), self.alphabet)), "words")
+
+    def rules(self, code: bytes, every_token: bool = False) -> list[Rule]:
+        """A grammar of tokens as a grammar of symbols, with one nonterminal for each class, or for every token."""
+        named = [token for token, spellings in enumerate(self.spellings) if every_token or len(spellings) > 1]
 
         def written(symbol: Symbol) -> tuple[Symbol, ...]:
             if not isinstance(symbol, str):
@@ -102,16 +114,11 @@ class Lexicon:
             if int(symbol) in self.repeated:
                 return (Nonterminal(f"Run{symbol}"),)
             spellings = self.spellings[int(symbol)]
-            return spellings[0] if len(spellings) == 1 else (Nonterminal(f"Token{symbol}"),)
+            return (Nonterminal(f"Token{symbol}"),) if every_token or len(spellings) > 1 else spellings[0]
 
         rules = completed(decode(array("i", code), self.alphabet))
         rules = [Rule(head, tuple(part for symbol in body for part in written(symbol))) for head, body in rules]
         for token in sorted(self.repeated):
             run, one = Nonterminal(f"Run{token}"), Nonterminal(f"Token{token}")
             rules += [Rule(run, (one,)), Rule(run, (run, one))]
-        return rules + [
-            Rule(Nonterminal(f"Token{token}"), spelling)
-            for token, spellings in enumerate(self.spellings)
-            if len(spellings) > 1
-            for spelling in spellings
-        ]
+        return rules + [Rule(Nonterminal(f"Token{k}"), spelling) for k in named for spelling in self.spellings[k]]

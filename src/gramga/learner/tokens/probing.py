@@ -1,28 +1,32 @@
 """Finds the keywords and character classes of raw text by asking a teacher."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain, compress
 
 from numpy.random import Generator
 
 from gramga.learner.tokens.guessing import GROUP_OF, SMALLEST_CLASS
 from gramga.learner.tokens.lexicon import Lexicon, pieces, runs
+from gramga.oracle import Oracle
 from gramga.rules import Symbols
-from gramga.teachers import Ask
 
 PROBED_RUNS, PROBES, PROBED_GAPS, PROBED_CONTEXTS = 400, 3, 20, 30
 
 
-def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexicon:
+def probe_lexicon(members: Sequence[Symbols], oracle: Oracle, rng: Generator) -> Lexicon:
     """A character is open if others of its group may stand for it. A run with none open is a keyword."""
     keywords: set[Symbols] = set()
     gaps: dict[tuple[Hashable, ...], tuple[Symbols, Symbols]] = {}
     tried: set[Hashable] = set()
 
-    def is_open(member: Symbols, at: int) -> bool:
-        others = [character for character in GROUP_OF.get(member[at], "") if character != member[at]]
-        probes = rng.permutation(others)[:PROBES].tolist()
-        return bool(probes) and all(ask((*member[:at], probe, *member[at + 1 :])) for probe in probes)
+    def open_places(member: Symbols, places: range) -> list[int]:
+        probes = {}
+        for at in places:
+            others = [character for character in GROUP_OF.get(member[at], "") if character != member[at]]
+            if chosen := rng.permutation(others)[:PROBES].tolist():
+                probes[at] = [(*member[:at], probe, *member[at + 1 :]) for probe in chosen]
+        return list(compress(probes, oracle.accepts_all(probes.values())))
 
     for member in sorted(members, key=len):
         end = 0
@@ -32,7 +36,7 @@ def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexic
             if not run[0].isalnum() or run in keywords or (run, around) in tried or len(tried) > PROBED_RUNS:
                 continue
             tried.add((run, around))
-            opened = [at for at in range(start, end) if is_open(member, at)]
+            opened = open_places(member, range(start, end))
             if not opened:
                 keywords.add(run)
             for piece in pieces(run) if opened else ():
@@ -53,13 +57,13 @@ def probe_lexicon(members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexic
     chosen = [gap for _, gap in sorted(order)[:PROBED_GAPS]]
     classes = defaultdict(list)
     for character in GROUP_OF:
-        classes[tuple(ask((*before, character, *after)) for before, after in chosen)].append(character)
+        classes[tuple(oracle.ask_all([(*before, character, *after) for before, after in chosen]))].append(character)
     if not gaps and len({symbol for keyword in keywords for symbol in keyword}) <= SMALLEST_CLASS:
         return Lexicon()  # runs of so few letters are more likely the language itself than its keywords
     return Lexicon.of((found for fits, found in classes.items() if any(fits)), keywords)
 
 
-def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Generator) -> Lexicon:
+def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], oracle: Oracle) -> Lexicon:
     """Join the tokens that the teacher lets stand for each other in every context tried."""
     contexts: dict[int, dict[Symbols, tuple[Symbols, Symbols]]] = defaultdict(dict)
     for member in sorted(members, key=len):
@@ -73,18 +77,19 @@ def merge_tokens(lexicon: Lexicon, members: Sequence[Symbols], ask: Ask, rng: Ge
             ):
                 found[around] = (tuple(s for p in parts[:at] for s in p), tuple(s for p in parts[at + 1 :] for s in p))
 
-    def fits(token: int, other: int) -> bool:
-        gaps = contexts[other].values()
-        return all(ask((*before, *lexicon.spell((str(token),), rng), *after)) for before, after in gaps)
+    def in_place_of(token: int, other: int) -> Iterator[Symbols]:
+        return ((*before, *lexicon.spellings[token][0], *after) for before, after in contexts[other].values())
+
+    def kind(token: int) -> bool | None:
+        """Only tokens of one kind may join. None for a class, or a token that no member has."""
+        return token in lexicon.keywords if len(lexicon.spellings[token]) == 1 and contexts[token] else None
 
     groups: list[list[int]] = []
-    for token, spellings in enumerate(lexicon.spellings):
-        for group in groups if len(spellings) == 1 and contexts[token] else ():
-            leader = group[0]
-            alike = len(lexicon.spellings[leader]) == 1 and (token in lexicon.keywords) == (leader in lexicon.keywords)
-            if alike and contexts[leader] and fits(token, leader) and fits(leader, token):
-                group.append(token)
-                break
+    for token in range(len(lexicon.spellings)):
+        alike = [group for group in groups if kind(token) is not None and kind(group[0]) == kind(token)]
+        swaps = (chain(in_place_of(token, group[0]), in_place_of(group[0], token)) for group in alike)
+        if group := next(compress(alike, oracle.accepts_all(swaps)), None):
+            group.append(token)
         else:
             groups.append([token])
     return lexicon.merged(groups)

@@ -1,0 +1,1 @@
+"""The one run loop, which gives every method the same guarantees."""
