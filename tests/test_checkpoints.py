@@ -1,4 +1,6 @@
+import pickle
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -10,10 +12,14 @@ import pytest
 from gramga import Examples, GeneticAlgorithm, GramgaError, Grammar, Interrupted, IntervalEncoding, learn
 from gramga._support import checkpoints
 from gramga._support.files import write_atomically
+from gramga.errors import TeacherError
 from gramga.experiments import Task
 
 DYCK = Grammar.from_text("S -> '(' S ')' S |")
 EXAMPLES = Task.from_grammar("", DYCK, 50, seed=1).train
+DATA = Path(__file__).parent / "data"
+FEW = Examples(["", "()", "(())", "()()", "(()())", "((()))"], ["(", ")", ")(", "(()", "())"])
+HYBRID = {"method": "hybrid", "population": 6}
 
 
 def stop_after(steps):
@@ -55,7 +61,8 @@ def test_a_new_process_resumes(tmp_path, write, method):
 
     def run(*options):
         command = [sys.executable, "-m", "gramga", "learn", path, "--seed", "1", "--method", method, *options]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode in (0, 1) and "Stopped" in done.stderr
         return done.stdout, done.stderr.split(" s, ")[-1]
 
     run("--checkpoint", tmp_path / "run", "--time-limit", "0.02")
@@ -97,13 +104,97 @@ def test_damage_is_refused_by_name_or_is_harmless(tmp_path):
 
 
 def test_files_of_the_first_format_still_open(tmp_path):
-    data = Path(__file__).parent / "data"
-    ga = GeneticAlgorithm.load(data / "genetic-format-1.npz")
+    ga = GeneticAlgorithm.load(DATA / "genetic-format-1.npz")
     assert (ga.generation, str(ga.best)) == (1, "S -> '(' | S S | ')' A\nA -> S S")
-    (tmp_path / "run").write_bytes((data / "learner-format-1.npz").read_bytes())
-    examples = Examples(["", "()", "(())", "()()", "(()())", "((()))"], ["(", ")", ")(", "(()", "())"])
-    result = learn(examples, checkpoint=tmp_path / "run")
+    result = learn(FEW, checkpoint=shutil.copy(DATA / "learner-format-1.npz", tmp_path))
     assert (result.seed, result.errors, result.stop_reason) == (1, 0, "converged")
+
+    path = shutil.copy(DATA / "taught-format-1.npz", tmp_path)
+    result = learn(FEW, checkpoint=path, teacher=DYCK.accepts, max_queries=300)
+    assert (result.grammar, result.queries, result.evaluations) == (DYCK, 300, 15203)
+
+    resumed, whole = tmp_path / "resumed", tmp_path / "whole"
+    shutil.copy(DATA / "hybrid-format-1.npz", resumed)
+    learn(FEW, checkpoint=resumed, generations=9, **HYBRID)
+    learn(FEW, checkpoint=whole, generations=9, seed=1, **HYBRID)
+    assert GeneticAlgorithm.load(resumed).history == GeneticAlgorithm.load(whole).history
+
+    result = pickle.loads((DATA / "result-format-1.pickle").read_bytes())
+    assert (result.conflicts[0].text, result.contradicted, result.unjudged) == ("b", (), 0)
+
+
+def test_a_mended_teacher_is_asked_afresh(tmp_path):
+    with pytest.raises(TeacherError):
+        learn(FEW, seed=1, teacher=lambda text: False, checkpoint=tmp_path / "run")
+    whole = learn(FEW, seed=1, teacher=DYCK.accepts)
+    for path in (tmp_path / "run", shutil.copy(DATA / "broken-teacher-format-1.npz", tmp_path)):
+        resumed = learn(FEW, teacher=DYCK.accepts, checkpoint=path)
+        assert (resumed.grammar, resumed.queries, resumed.evaluations) == (DYCK, whole.queries, whole.evaluations)
+
+
+def test_what_a_teacher_said_once_it_had_broken_is_not_kept(tmp_path):
+    life = iter(range(250))
+    with pytest.raises(TeacherError, match="changed its answer"):
+        learn(FEW, seed=1, teacher=lambda text: next(life, -1) >= 0 and DYCK.accepts(text), checkpoint=tmp_path / "run")
+    resumed, whole = (learn(FEW, seed=1, teacher=DYCK.accepts, checkpoint=path) for path in (tmp_path / "run", None))
+    assert (resumed.grammar, resumed.queries, resumed.contradicted) == (whole.grammar, whole.queries, ())
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "lankhorst", "fitness": "f3", "generations": 30}], ids=str)
+def test_another_teacher_is_refused(tmp_path, options):
+    path = tmp_path / "run"
+    learn(FEW, seed=1, teacher=DYCK.accepts, checkpoint=path, **options)
+    saved = path.read_bytes()
+    with pytest.raises(GramgaError, match="run: this checkpoint is of another teacher, which refused"):
+        learn(FEW, teacher=lambda text: DYCK.accepts(text) or len(text) > 3, checkpoint=path, **options)
+    with pytest.raises(TeacherError, match="rejects the member"):
+        learn(FEW, teacher=lambda text: False, checkpoint=path, **options)
+    assert path.read_bytes() == saved
+    assert learn(FEW, teacher=DYCK.accepts, checkpoint=path, **options).seed == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"fitness": "f1"}, {"fitness": "f2"}),
+        ({"fitness": lambda counts: counts.rules + 1}, {"fitness": lambda counts: counts.rules + 2}),
+        ({"crossover_rate": 0.5}, {"crossover_rate": 0.6}),
+        ({"mutations": 1}, {"mutations": 2}),
+    ],
+)
+def test_a_changed_genetic_setting_is_refused(tmp_path, first, second):
+    learn(FEW, seed=1, checkpoint=tmp_path / "run", generations=2, **HYBRID, **first)
+    with pytest.raises(GramgaError, match="run: this checkpoint is of"):
+        learn(FEW, checkpoint=tmp_path / "run", generations=4, **HYBRID, **second)
+    assert learn(FEW, checkpoint=tmp_path / "run", generations=4, **HYBRID, **first).evaluations == 5 * 6
+
+
+def test_a_generation_that_was_cut_short_is_not_saved(tmp_path):
+    calls = iter(range(7))
+
+    def interrupting(counts):
+        if next(calls, None) is None:
+            raise KeyboardInterrupt
+        return counts.rules
+
+    with pytest.raises(Interrupted):
+        learn(FEW, seed=1, checkpoint=tmp_path / "cut", fitness=interrupting, **HYBRID)
+    histories = []
+    for path in (tmp_path / "cut", tmp_path / "whole"):
+        learn(FEW, seed=1, checkpoint=path, fitness=lambda counts: counts.rules, generations=20, **HYBRID)
+        histories.append(GeneticAlgorithm.load(path, fitness=lambda counts: counts.rules).history)
+    assert histories[0] == histories[1]
+
+
+@pytest.mark.parametrize("place", ["first", "between", "last"])
+def test_stray_end_marks_are_refused(tmp_path, place):
+    state = checkpoints.load(DATA / "learner-format-1.npz", "the default learner")
+    champion = state["search"]["champion"]
+    at = {"first": 0, "between": champion["code"].tolist().index(champion["code"][-1]), "last": -1}[place]
+    champion["code"] = np.insert(champion["code"], at, champion["code"][-1])
+    checkpoints.save(tmp_path / "run", "the default learner", state)
+    with pytest.raises(GramgaError, match="run: this checkpoint is damaged"):
+        learn(FEW, checkpoint=tmp_path / "run")
 
 
 def test_a_newer_format_is_named(tmp_path, monkeypatch):

@@ -1,17 +1,31 @@
 import csv
 import os
+import shutil
 import signal
 import socket
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from oracle import all_strings, judge
 from scipy import stats
 
-from gramga import GramgaError, Grammar
+from gramga import Examples, GramgaError, Grammar
 from gramga._support.threads import dask_executor
-from gramga.experiments import GeneticSolver, choubey, choubey_tasks, lankhorst, lankhorst_tasks, run_study, statistics
+from gramga.experiments import (
+    DefaultSolver,
+    GeneticSolver,
+    Task,
+    choubey,
+    choubey_tasks,
+    lankhorst,
+    lankhorst_tasks,
+    run_study,
+    statistics,
+)
 from gramga.experiments.runner import write_csv
 
 TASKS = choubey_tasks()
@@ -93,6 +107,65 @@ def test_a_study_resumes_and_repeats_nothing(tmp_path):
     assert calls == [3, 4, 5]
     with pytest.raises(GramgaError, match="line 1: mine on L1 ran with other settings"):
         run_study({"mine": METHODS["simple"]}, TASKS[:1], 1, path=path)
+
+
+def closure(value):
+    return lambda task, seed: {"value": value}
+
+
+class Scaled:
+    def __init__(self, value):
+        self.value = value
+
+    def __call__(self, task, seed):
+        return {"value": self.value}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        closure,
+        Scaled,
+        lambda n: closure({"sizes": [n]}),
+        lambda n: closure(np.append(np.full(1000, 1), [n, *range(1000)])),
+        lambda n: Scaled(n).__call__,
+        lambda n: partial(closure(n)),
+        lambda n: lambda task, seed, value=n: {"value": value},
+        lambda n: eval(f"lambda task, seed: dict(value={n})"),
+        lambda n: DefaultSolver(time_limit=0, teacher=lambda text: len(text) < n),
+    ],
+)
+def test_a_solver_is_known_by_what_it_carries(tmp_path, make):
+    rows = run_study({"mine": make(10)}, TASKS[:1], 1, path=tmp_path / "rows")
+    assert run_study({"mine": make(10)}, TASKS[:1], 1, path=tmp_path / "rows") == rows
+    with pytest.raises(GramgaError, match="ran with other settings"):
+        run_study({"mine": make(999)}, TASKS[:1], 1, path=tmp_path / "rows")
+
+
+def test_a_log_of_the_first_format_resumes_whole(tmp_path):
+    original = Path(__file__).parent / "data" / "study-format-1.jsonl"
+    examples = Examples(["", "()", "(())", "()()", "(()())", "((()))"], ["(", ")", ")(", "(()", "())"])
+    methods = {"simple": GeneticSolver("simple", population=6, generations=2), "default": DefaultSolver(time_limit=0.1)}
+    assert len(run_study(methods, [Task("dyck", examples)], 2, path=shutil.copy(original, tmp_path / "rows"))) == 4
+    assert (tmp_path / "rows").read_bytes() == original.read_bytes()
+
+
+def test_a_study_goes_on_when_dask_restarts(cluster):
+    plan = METHODS, TASKS[3:6], 5
+    with cluster.get_client() as client:
+        rows = run_study(*plan, executor=client.get_executor(), progress=lambda done, _: done == 1 and client.restart())
+    assert untimed(rows) == untimed(run_study(*plan))
+
+
+def dying(task, seed):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_broken_pool_leaves_failed_rows():
+    with ProcessPoolExecutor(1) as pool:
+        for _ in range(2):  # the second time, it refuses the work
+            rows = run_study({"dying": dying}, TASKS[:1], 3, executor=pool)
+            assert [row["error"].split(":")[0] for row in rows] == ["BrokenProcessPool"] * 3
 
 
 def test_another_file_is_not_taken_for_a_log(write):

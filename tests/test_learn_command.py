@@ -44,15 +44,16 @@ def test_every_method_is_a_command(command, write, method):
     status, out, err = command("learn", write("x", DATA), "--method", method, "--generations", 5, "--seed", 1)
     examples = gramga.read_examples(write("x", DATA))
     errors = (gramga.recognize(Grammar.from_text(out), examples).accepted[0] != examples.labels).sum()
-    assert status == 0
+    rejected = [not Grammar.from_text(out).accepts(member) for member in examples.positive]
+    assert status == (sum(rejected) > 4)
     assert (f"misjudges {errors} of 13" if errors else "fits every example") in err
 
 
 def test_a_command_as_teacher(command, write):
     status, out, err = command("learn", write("x", "ab\nabab\n"), "--teacher", "grep -qxE '(ab)+'", "--seed", 1)
     assert Grammar.from_text(out).compare(Grammar.from_text("S -> 'a' 'b' | 'a' 'b' S")) is None
-    status, out, err = command("learn", write("x", "ab\n"), "--teacher", "false", "--time-limit", 0.1)
-    assert (status, out) == (0, "S -> 'a' 'b'\n")
+    status, out, err = command("learn", write("x", "ab\n"), "--teacher", "false", "--time-limit", 5)
+    assert (status, out) == (3, "S -> 'a' 'b'\n")
     assert "the teacher rejects the member 'ab'" in err
 
 
@@ -80,4 +81,4 @@ def test_ctrl_c_on_a_terminal_prints_the_best_so_far(write):
         while b"it was interrupted" not in shown:
             shown += os.read(screen, 4096)
         assert Grammar.from_text(process.stdout.read().decode()).symbols == "characters"
-    assert process.returncode == 0
+    assert process.returncode == (b"rejects most members" in shown)

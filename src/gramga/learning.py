@@ -24,10 +24,15 @@ from gramga.search import Sample
 from gramga.teachers import Teacher
 
 
-def optional(name: str, value: Any, kind: Any, expected: str) -> Any:
+def check_type(name: str, value: object, kind: Any, expected: str) -> None:
     if value is not None and not isinstance(value, kind):
         raise InputTypeError(f"{name} must be {expected}, not {value!r:.60}")
-    return value
+
+
+def check_run_options(executor: object, path: object, progress: object, path_name: str = "path") -> None:
+    check_type("executor", executor, Executor, "a concurrent.futures.Executor, such as client.get_executor()")
+    check_type(path_name, path, str | os.PathLike, "the name of a file")
+    check_type("progress", progress, Callable, "a function")
 
 
 def method_named(name: str, settings: dict[str, Any], options: Options) -> Method:
@@ -83,16 +88,18 @@ def learn(
         if isinstance(positive, Examples)
         else Examples(positive, () if negative is None else negative, symbols=symbols)
     )
+    check_type("start", start, Grammar, "a Grammar")
+    check_run_options(executor, checkpoint, progress, "checkpoint")
     options = Options(
         began,
         number_between("time_limit", time_limit, 0, math.inf),
         seed,
         whole_number("workers", workers, 1),
         None if max_errors is None else whole_number("max_errors", max_errors),
-        optional("start", start, Grammar, "a Grammar"),
-        optional("executor", executor, Executor, "a concurrent.futures.Executor, such as client.get_executor()"),
-        optional("checkpoint", checkpoint, str | os.PathLike, "the path of a file"),
-        optional("progress", progress, Callable, "a function"),
+        start,
+        executor,
+        checkpoint,
+        progress,
     )
     budget = whole_number("max_queries", max_queries)
     oracle = None if teacher is None else SupervisedOracle(teacher, examples, options.workers, budget)

@@ -1,15 +1,13 @@
 """Runs every method on every task with every seed, on any executor."""
 
 import csv
-import hashlib
 import io
 import json
 import os
-import re
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Executor, as_completed
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import CancelledError, Executor, Future, as_completed
+from contextlib import ExitStack, closing
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,11 +16,19 @@ from gramga._support.files import PathLike, write_atomically
 from gramga._support.threads import threads
 from gramga.errors import InputError, whole_number
 from gramga.examples.corpus import listed
+from gramga.experiments.setups import agree, setup_of
 from gramga.experiments.solvers import Solver, named_solver
 from gramga.experiments.tasks import Task
+from gramga.learning import check_run_options
 
 Row = dict[str, Any]
 Key = tuple[str, str, int]
+
+SUBMISSIONS = 3  # of a run that the executor drops, as Dask does when it restarts
+
+
+def failed(error: BaseException) -> Row:
+    return {"error": f"{type(error).__name__}: {error}"}
 
 
 def attempt(solver: Solver, task: Task, seed: int) -> Row:
@@ -31,15 +37,30 @@ def attempt(solver: Solver, task: Task, seed: int) -> Row:
     try:
         columns = json.loads(json.dumps(dict(solver(task, seed)), default=lambda value: value.tolist()))
     except Exception as error:
-        columns = {"error": f"{type(error).__name__}: {error}"}
+        columns = failed(error)
     return {"error": None, **columns, "seconds": time.perf_counter() - began}
 
 
-def setup_of(solver: Solver, task: Task) -> str:
-    """A digest that tells whether a saved row is of the same solver and task."""
-    examples = [(part.positive, part.negative) for part in (task.train, task.test) if part is not None]
-    described = re.sub(" at 0x[0-9a-f]+", "", repr((solver, sorted(task.settings.items()))))
-    return hashlib.sha256(ascii((described, examples, task.target)).encode()).hexdigest()[:12]
+def outcomes(pool: Executor, runs: Mapping[Key, tuple[Solver, Task, int]]) -> Generator[tuple[Key, Row], None, None]:
+    """The columns of every run, as they come. If the executor fails, they hold its error."""
+    left, futures = dict(runs), dict[Future[Row], Key]()
+    failure: Exception = CancelledError("the executor dropped this run")
+    try:
+        for _ in range(SUBMISSIONS):
+            futures.clear()
+            try:
+                futures.update((pool.submit(attempt, *run), key) for key, run in left.items())
+            except Exception as error:
+                failure = error
+            for future in as_completed(futures):
+                if not future.cancelled():
+                    del left[futures[future]]
+                    lost = future.exception()
+                    yield futures[future], failed(lost) if lost else future.result()
+    finally:
+        for future in futures:
+            future.cancel()
+    yield from ((key, failed(failure)) for key in left)
 
 
 def saved_rows(path: PathLike, setups: Mapping[tuple[str, str], str]) -> dict[Key, Row]:
@@ -51,16 +72,17 @@ def saved_rows(path: PathLike, setups: Mapping[tuple[str, str], str]) -> dict[Ke
     for number, line in enumerate(lines, 1):
         try:
             row = json.loads(line)
-            key, setup, failed = (row["method"], row["task"], row["seed"]), row["setup"], row["error"]
+            key, setup, error = (row["method"], row["task"], row["seed"]), str(row["setup"]), row["error"]
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{os.fspath(path)}, line {number}: this is not a row of a study") from None
-        if setups.get(key[:2], setup) != setup:
+        if error:
+            continue
+        if not agree(setups.get(key[:2], setup), setup):
             raise InputError(
                 f"{os.fspath(path)}, line {number}: {key[0]} on {key[1]} ran with other settings or examples; "
                 "name another file"
             )
-        if not failed:
-            rows[key] = row
+        rows[key] = row
     if not b'{"method": '.startswith(torn[:11]):
         raise InputError(f"{os.fspath(path)}, line {len(lines) + 1}: this is not a row of a study")
     os.truncate(path, os.path.getsize(path) - len(torn))
@@ -85,6 +107,7 @@ def run_study(
     solvers = (
         dict(methods) if isinstance(methods, Mapping) else {m: named_solver(m) for m in listed(methods, "methods")}
     )
+    check_run_options(executor, path, progress)
     tasks = list(tasks)
     by_name = {task.name: task for task in tasks}
     if len(by_name) < len(tasks):
@@ -96,13 +119,10 @@ def run_study(
     with ExitStack() as stack:
         log = None if path is None else stack.enter_context(open(path, "a", encoding="utf-8"))
         pool = executor or stack.enter_context(threads(whole_number("workers", workers, 1)))
-        missing = [key for key in keys if key not in rows]
-        futures = {pool.submit(attempt, solvers[key[0]], by_name[key[1]], key[2]): key for key in missing}
-        stack.callback(lambda: [future.cancel() for future in futures if not future.done()])
-        for done, future in enumerate(as_completed(futures), len(keys) - len(missing) + 1):
-            method, task, seed = key = futures[future]
-            failure = future.exception()
-            columns = {"error": f"{type(failure).__name__}: {failure}"} if failure else future.result()
+        missing = {key: (solvers[key[0]], by_name[key[1]], key[2]) for key in keys if key not in rows}
+        finished = stack.enter_context(closing(outcomes(pool, missing)))
+        for done, (key, columns) in enumerate(finished, len(keys) - len(missing) + 1):
+            method, task, seed = key
             names = {"method": method, "task": task, "seed": seed, "setup": setups[method, task]}
             rows[key] = names | columns | names
             if log:

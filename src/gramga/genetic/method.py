@@ -44,9 +44,9 @@ class GeneticSearch:
             until = time.monotonic() + STEP_SECONDS
             self.run.run(max(self.generations - self.run.generation, 0), lambda _: time.monotonic() > until)
         self.in_step = False
-        return (
-            "converged" if self.run.solved else "generation limit" if self.run.generation >= self.generations else None
-        )
+        if self.run.solved:
+            return "converged"
+        return "generation limit" if self.run.generation >= self.generations else None
 
     def best(self) -> Grammar | None:
         return self.run.best.simplify() if self.run else None

@@ -126,7 +126,7 @@ class Learner:
         self, members: tuple[Symbols, ...], non_members: tuple[Symbols, ...], oracle: Oracle | None, rng: Generator
     ) -> Lexicon:
         plain, some = self.plain_lexicon(), members[:: 1 + len(members) // LEXED_MEMBERS]
-        is_text, drafting = self.examples.symbols == "characters", False
+        is_text, drafting = self.examples.symbols != "words", False
         if self.start:
             return plain
         if oracle:

@@ -12,5 +12,5 @@ TOP = Nonterminal("")  # no rule can have this name already
 
 def printed(rules: Sequence[Rule], symbols: SymbolKind, members: Sequence[Symbols] = ()) -> Grammar:
     """A grammar of the rules' language and those members, which are written in as they are."""
-    tops = [Rule(TOP, body) for body in (*((rule.head,) for rule in rules[:1]), *members)]
+    tops = [*(Rule(TOP, (first.head,)) for first in rules[:1]), *(Rule(TOP, member) for member in members)]
     return Grammar(named(simplify([*tops, *rules])), symbols)

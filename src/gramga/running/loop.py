@@ -146,14 +146,15 @@ class Run:
             until = self.step_deadline() if self.has_grammar else self.deadline - reserve
             return interruptibly(until, action, *arguments)
         except NoMoreQuestions:
-            pass
+            failure = oracle.retire()
         except TimeUp:
-            self.keeper.behind = True
+            failure, self.keeper.behind = oracle.retire(), True
         except TeacherError as error:
-            self.fail(error)
+            failure, oracle.available = error, False
+        if failure:
+            self.fail(failure)
             oracle.forget_unconfirmed()
             self.keeper.behind, self.deadline = True, min(self.deadline, time.monotonic() + GRACE)
-        oracle.available = False
         return None
 
     def step_deadline(self) -> float:

@@ -40,6 +40,7 @@ class SupervisedOracle(Oracle):
         super().__init__(teacher, examples, workers)
         self.max_queries = max_queries
         self.faults: dict[Symbols, str] = {}
+        self.last_fault: TeacherError | None = None
         self.by_answer: tuple[list[Symbols], list[Symbols]] = [], []  # refused, accepted
         self.confirmed = 0  # the teacher still worked after this many answers
 
@@ -65,10 +66,16 @@ class SupervisedOracle(Oracle):
     def tolerate(self, string: Symbols, reply: Reply) -> None:
         """Note a fault, unless they are many, or the teacher now fails on the first string that it accepted."""
         self.faults[string] = reply.fault
+        self.last_fault = reply.error(f"{reply.fault} on {self.question(string)!r:.80}")
         _, accepted = self.by_answer
         most = FEW_FAULTS + RARE * len(self.answers) if accepted else FIRST_FAULTS - 1
         if len(self.faults) > most or (accepted and not self.ask_again(accepted[0]).accepted):
-            raise reply.error(f"{reply.fault} on {self.question(string)!r:.80}")
+            raise self.last_fault
+
+    def retire(self) -> TeacherError | None:
+        """Ask no more. A teacher that has given nothing but faults so far has failed."""
+        self.available = False
+        return None if any(self.by_answer) else self.last_fault
 
     def confirm(self) -> None:
         """Put one refused and one accepted string again."""
@@ -121,7 +128,8 @@ class SupervisedOracle(Oracle):
         examples, side = sample.examples, sample.side(label)
 
         def among(indices: Indices) -> Indices:
-            return indices[np.array(self.ask_all(examples.corpus.take(indices).unpack()), np.bool_) != label]
+            answers = np.array(self.ask_all(examples.corpus.take(indices).unpack()), np.bool_)
+            return indices[np.flatnonzero(answers != label)]
 
         shortest = side[:SHORTEST_CHECKED]
         found = among(shortest)
@@ -131,8 +139,7 @@ class SupervisedOracle(Oracle):
             reply = self.ask_again(string)
             verb = "rejects the member" if label else "accepts the non-member"
             others = f", and {len(found) - 1} more of the {len(shortest)} checked" if len(found) > 1 else ""
-            self.faults.pop(string, None)
-            reply.answer(self.question(string))
+            reply.answer(self.question(string))  # raises if it is a fault, and no refusal
             raise reply.error(f"{verb} {examples.text(first)!r:.80} ({examples.where(first)}){others}")
         if len(side) == len(shortest):
             return found
