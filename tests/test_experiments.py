@@ -150,13 +150,6 @@ def test_a_log_of_the_first_format_resumes_whole(tmp_path):
     assert (tmp_path / "rows").read_bytes() == original.read_bytes()
 
 
-def test_a_study_goes_on_when_dask_restarts(cluster):
-    plan = METHODS, TASKS[3:6], 5
-    with cluster.get_client() as client:
-        rows = run_study(*plan, executor=client.get_executor(), progress=lambda done, _: done == 1 and client.restart())
-    assert untimed(rows) == untimed(run_study(*plan))
-
-
 def dying(task, seed):
     os.kill(os.getpid(), signal.SIGKILL)
 

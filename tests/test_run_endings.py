@@ -17,7 +17,7 @@ from waiting import wait_until
 from gramga import Examples, GramgaError, Grammar, Interrupted, learn
 from gramga._support import executors, limits
 from gramga.errors import LimitError
-from gramga.experiments import Task
+from gramga.experiments import Task, run_study
 from gramga.teachers import Command
 
 SUMS = Grammar.from_text("S -> '(' S ')' | S '+' S | 'n'")
@@ -183,10 +183,26 @@ def test_a_forked_worker_keeps_nothing_of_the_run():
 
 @pytest.fixture
 def client():
-    from distributed import Client
+    """Of a cluster that the test may break."""
+    from distributed import LocalCluster
 
-    with Client(n_workers=1, threads_per_worker=1, processes=False, host="127.0.0.1", dashboard_address=None) as own:
-        yield own
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as own, own.get_client() as client:
+        yield client
+
+
+def test_a_study_goes_on_when_the_scheduler_restarts(client):
+    def restart(done, total):
+        if done == 1:
+            client.restart(wait_for_workers=False)
+            client.cluster.scale(2)  # one in place of the old
+
+    def solver(task, seed):
+        time.sleep(0.1)
+        return {"value": seed}
+
+    rows = run_study({"slow": solver}, [Task("sums", TRAIN)], 10, executor=client.get_executor(), progress=restart)
+    assert [row["value"] for row in rows] == list(range(1, 11))
 
 
 def test_a_scheduler_that_goes_away_changes_nothing(client):

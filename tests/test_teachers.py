@@ -11,7 +11,7 @@ import zlib
 import pytest
 from waiting import alive, wait_until
 
-from gramga import Examples, Grammar, learn
+from gramga import Examples, Grammar, Interrupted, learn
 from gramga.errors import TeacherError
 from gramga.oracle import Oracle
 from gramga.teachers import Command, Validator
@@ -22,6 +22,10 @@ GREP = "grep -qxE '(ab)+'"
 
 def is_pairs(text):
     return bool(re.fullmatch("(ab)+", text))
+
+
+def interrupt(progress):
+    raise KeyboardInterrupt
 
 
 def shell(script, **options):
@@ -48,8 +52,9 @@ def test_the_mark_is_a_file_that_holds_the_string(tmp_path):
 def test_bytes_reach_teachers_as_they_are():
     members = [b"\xff" * n for n in range(1, 6)]
     for teacher in (lambda data: set(data) == {255}, shell("od -An -v -tx1 | tr -d ' \\n' | grep -qxE '(ff)+'")):
-        result = learn([*members, b"\xfe"], teacher=teacher, seed=1, max_queries=30, time_limit=20)
-        assert result.conflicts == ((b"\xfe", "positive[5]", "the teacher"),)
+        with pytest.raises(Interrupted) as caught:
+            learn([*members, b"\xfe"], teacher=teacher, seed=1, max_queries=30, progress=interrupt)
+        assert caught.value.result.conflicts == ((b"\xfe", "positive[5]", "the teacher"),)
 
 
 def test_commands_run_on_all_workers_at_once(tmp_path):

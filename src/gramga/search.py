@@ -69,7 +69,8 @@ class Search(Protocol):
     """A method at work. The loop keeps the time, saves, reports, and judges the grammar.
 
     A signal or the clock may end a step at any point, after which only `best` and the counts are read.
-    After `NoMoreQuestions` or a `TeacherError`, the next step finds its oracle no longer `available`.
+    After `NoMoreQuestions` or a `TeacherError`, the next step finds its oracle no longer `available`,
+    and may raise `NoMoreQuestions` to end the run.
     """
 
     @property

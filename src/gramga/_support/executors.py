@@ -10,7 +10,7 @@ from gramga._support.threads import map_on_threads
 
 T = TypeVar("T")
 
-LONGEST_SILENCE = 20  # seconds; a job takes a small part of one
+LONGEST_SILENCE = 10  # seconds; a job takes a small part of one
 NOTABLE_SILENCE = 2  # at the deadline, a shorter one is no sign of failure
 
 

@@ -13,7 +13,7 @@ from gramga.genetic.fitness import FITNESS
 from gramga.genetic.methods import METHODS
 from gramga.genetic.presets import Preset
 from gramga.grammar import Grammar
-from gramga.oracle import Oracle
+from gramga.oracle import NoMoreQuestions, Oracle
 from gramga.search import Mapper, Sample
 
 STEP_SECONDS = 0.05  # a generation can take microseconds, so a step makes many
@@ -35,8 +35,8 @@ class GeneticSearch:
         return len(self.run.history) * len(self.run.population) if self.run else 0
 
     def step(self, mapper: Mapper) -> str | None:
-        if self.in_step:  # the teacher was lost, and a fitness that uses it cannot go on
-            return "query limit"
+        if self.in_step:  # only the loss of the teacher cuts a step short and leads to another
+            raise NoMoreQuestions
         self.in_step = True
         if self.run is None:
             self.run = self.preset.build(self.examples, self.teacher, self.seed, self.workers)

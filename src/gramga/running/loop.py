@@ -131,8 +131,14 @@ class Run:
                     interruptibly(math.inf, self.options.progress, self.progress(search))
 
     def step(self, search: Search) -> str | None:
-        reason = search.step(self.workers.map)
-        if self.oracle and self.oracle.available:
+        taught = self.oracle is not None and self.oracle.available
+        try:
+            reason = search.step(self.workers.map)
+        except NoMoreQuestions:
+            if taught:
+                raise
+            return "query limit"  # this method cannot do without its teacher
+        if self.oracle and taught:
             self.oracle.confirm()
         return reason
 
@@ -188,7 +194,7 @@ class Run:
             return found
         corpus, members = self.sample.examples.corpus, self.sample.side(True)
         count = max(1, int(np.searchsorted(np.cumsum(corpus.lengths[members] + 1), LISTED_SYMBOLS)))
-        self.warnings.append("the time ran out before the search had a grammar, so this one only lists members")
+        self.warnings.append("the search stopped before it had a grammar, so this one only lists members")
         return [printed((), self.sample.examples.symbols, corpus.take(members[:count]).unpack())]
 
     def judged(self, rivals: list[Grammar], answers: dict[Symbols, bool]) -> Judgement:
