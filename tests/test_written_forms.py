@@ -312,3 +312,8 @@ def test_any_text_is_read_or_refused(text):
     else:
         assert Grammar.from_text(str(grammar)) == grammar
         assert all(map(grammar.accepts, grammar.shortest(3)))
+
+
+def test_a_literal_that_is_repeated_no_times_is_still_a_keyword():
+    grammar = Grammar.from_text("S -> 'a'{0} T\n%token T -> [ab]")
+    assert grammar.shortest(2) == grammar.simplify().shortest(2) == ["b"]

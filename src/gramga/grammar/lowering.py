@@ -59,7 +59,7 @@ class Lowering:
             return self.helper(lambda _: [(), *bodies])
         if item.least < 2 and item.most is None:
             return self.helper(lambda head: [*(bodies if item.least else [()]), *((head, *body) for body in bodies)])
-        one = bodies[0] if len(bodies) == len(bodies[0]) == 1 else self.helper(lambda _: bodies)
+        one = bodies[0] if len(bodies) == len(bodies[0]) == 1 and item.most != 0 else self.helper(lambda _: bodies)
         if item.most is None:
             return one * (item.least - 1) + self.helper(lambda head: [one, (head, *one)])
         self.spend(4 * (item.most - item.least))
