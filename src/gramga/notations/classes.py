@@ -16,14 +16,18 @@ NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 MANY_RANGES = 9  # \s has ten
 
 
-@cache
-def category(letter: str, only_ascii: bool = False) -> CharClass:
-    r"""What `\d`, `\s`, `\w` or one of their capitals matches."""
+def matched_by(pattern: Any) -> CharClass:
+    """The characters in the runs that a compiled pattern finds among all of them."""
     import numpy as np
 
     every = np.arange(len(ANY), dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    runs = re.finditer(rf"\{letter}+", every, re.ASCII if only_ascii else re.UNICODE)
-    return CharClass((run.start(), run.end() - 1) for run in runs)
+    return CharClass((run.start(), run.end() - 1) for run in pattern.finditer(every))
+
+
+@cache
+def category(letter: str, only_ascii: bool = False) -> CharClass:
+    r"""What `\d`, `\s`, `\w` or one of their capitals matches."""
+    return matched_by(re.compile(rf"\{letter}+", re.ASCII if only_ascii else re.UNICODE))
 
 
 def parsed_pattern(pattern: str, flags: int = 0) -> Any:
