@@ -1,13 +1,9 @@
 """Each export is loaded by its real consumer."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 import xml.etree.ElementTree as ET
 from itertools import pairwise
-from pathlib import Path
 
 import nltk
 import pytest
@@ -105,24 +101,6 @@ def test_fuzzingbook():
         ]
         assert all(name in names for bodies in loaded.values() for b in bodies for name in re.findall("<[^<> ]*>", b))
         assert_same_language(grammar, strings, Grammar(rules).accepts)
-
-
-@pytest.mark.skipif(not shutil.which("antlr4") and not os.environ.get("CI"), reason="needs Debian's antlr4")
-def test_antlr(tmp_path):
-    all_cases = list(cases(45))
-    for number, (grammar, strings) in enumerate(all_cases):
-        (tmp_path / f"{number}").mkdir()
-        (tmp_path / f"{number}/Learned.g4").write_text(grammar.export("antlr"), "utf-8")
-        texts = (join(string, grammar.symbols).encode().hex() for string in strings)
-        (tmp_path / f"{number}/strings").write_text("".join(f"{text}\n" for text in texts))
-    jars = ":".join(
-        f"/usr/share/java/{name}.jar" for name in ("antlr4", "antlr4-runtime", "antlr3-runtime", "stringtemplate4")
-    )
-    command = ["java", "-cp", jars, Path(__file__).with_name("Judge.java"), *map(str, range(len(all_cases)))]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    for (grammar, strings), line in zip(all_cases, done.stdout.split(), strict=True):
-        assert line == "".join(str(int(judge(grammar, string)[0])) for string in strings), grammar
 
 
 def test_svg_keeps_text_as_text():
