@@ -1,0 +1,12 @@
+"""ANTLR 4."""
+
+from gramga.grammar.syntax import Syntax
+from gramga.notations.antlr.writing import write
+
+__all__ = ["read", "write"]
+
+
+def read(text: str, source: str, start: str | None) -> Syntax:
+    from gramga.notations.antlr import reading  # it loads Lark, which an export does not need
+
+    return reading.read(text, source, start)
