@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from gramga import Grammar, learn, recognize
+from gramga import Grammar, Interrupted, learn, recognize
 from gramga.experiments import Task
 from gramga.learner import objective, problem
 from gramga.learner.evolve import archipelago, island
 
 EXAMPLES = {"syntax": 256, "frontier": 1024}
+LEAST_ACCURACY = 0.9  # on held-out strings, where a guess gets about half
 TARGETS = sorted(Path(__file__).parent.glob("languages/*/*.cfg"))
 
 
@@ -31,7 +32,7 @@ def test_learn(timed, benchmark, path):
     grammar = timed(f"learn: {path.parent.name}", lambda: learn(task.train, seed=1, time_limit=limit), rounds=1).grammar
     precision, recall = precision_and_recall(grammar, task)
     benchmark.stats.name += f" precision {precision:.3f} recall {recall:.3f}"
-    assert recall > 0
+    assert (recognize(grammar, task.test).accepted[0] == task.test.labels).mean() >= LEAST_ACCURACY
 
 
 def styled(**prices):
@@ -71,7 +72,7 @@ def test_without(timed, benchmark, monkeypatch, part):
     exact = sum(share == 1 for large, _, share in results if not large)
     fitted, shares = zip(*(result[1:] for result in results if result[0]), strict=True)
     benchmark.stats.name += f" small: {exact} exact; large: {sum(fitted)} fitted, {sum(shares) / len(shares):.2f}"
-    assert exact > 0
+    assert exact >= (30 if part == "nothing" else 20)  # of 40
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -82,9 +83,10 @@ def test_workers(timed, workers):
         if progress.evaluations > 100_000:
             raise KeyboardInterrupt
 
-    def run():
-        with pytest.raises(KeyboardInterrupt):
+    def run(workers):
+        with pytest.raises(Interrupted) as caught:
             learn(examples, seed=1, workers=workers, progress=stop)
+        return caught.value.result.grammar, caught.value.result.evaluations
 
     examples = task_of(Path(__file__).parent / "languages/frontier/pascal.cfg").train
-    timed("100,000 evaluations", run, rounds=1)
+    assert timed("100,000 evaluations", lambda: run(workers), rounds=1) == run(4)

@@ -21,7 +21,8 @@ def million():
 
 def test_generation(timed, million):
     timed("a million individuals", million.step, rounds=1)
-    assert million.generation == 1
+    before, after = million.history
+    assert after.best >= before.best and after.mean > before.mean
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -42,7 +43,7 @@ def test_memory(timed, benchmark):
         timed("a million individuals", lambda: subprocess.check_output([sys.executable, "-c", script]), rounds=1)
     )
     benchmark.stats.name += f" peak {peak // 1024} MB"
-    assert peak > 0
+    assert 11 < peak // 1024 < 500  # MB; the chromosomes alone take 11
 
 
 @pytest.mark.parametrize("count", [1000, 100_000])
@@ -62,3 +63,4 @@ def test_extension(timed, benchmark, method):
     assert not any(row["error"] for row in rows)
     right = sum(sum(statistics.samples(rows, column)[method]) for column in ("test_positive", "test_negative")) / 10
     benchmark.stats.name += f" solved {sum(row['solved'] for row in rows)}/15, test accuracy {right:.3f}"
+    assert right > 0.55  # a grammar that accepts everything, or nothing, has 0.5

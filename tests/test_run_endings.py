@@ -96,13 +96,12 @@ def test_the_result_is_never_worse_than_the_start():
 
 
 def test_a_signal_in_the_last_check():
-    def soon():
-        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGTERM)).start()
-        raise KeyboardInterrupt
-
+    """The search takes a moment, and leaves the long sum out. The check of `start` on it would take minutes."""
+    timer = threading.Timer(3, os.kill, (os.getpid(), signal.SIGTERM))
     with pytest.raises(Interrupted) as caught:
-        learn(["n", "n+n", LONG_SUM], start=SUMS, seed=1, progress=once(soon))
-    assert caught.value.result.grammar.accepts("n+n")
+        learn([*TRAIN.positive, LONG_SUM], TRAIN.negative, start=SUMS, seed=1, progress=once(timer.start))
+    result = caught.value.result
+    assert (result.errors, result.unjudged, result.seconds < 4 + LOAD) == (0, 1, True)
     assert signal.getsignal(signal.SIGTERM) == signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
 
 
@@ -184,10 +183,15 @@ def test_a_forked_worker_keeps_nothing_of_the_run():
 @pytest.fixture
 def client():
     """Of a cluster that the test may break."""
+    import dask
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
-    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as own, own.get_client() as client:
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),  # for which it seeks a lost scheduler
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as own,
+        own.get_client() as client,
+    ):
         yield client
 
 
@@ -205,7 +209,9 @@ def test_a_study_goes_on_when_the_scheduler_restarts(client):
     assert [row["value"] for row in rows] == list(range(1, 11))
 
 
-def test_a_scheduler_that_goes_away_changes_nothing(client):
+def test_a_scheduler_that_goes_away_changes_nothing(client, monkeypatch):
+    monkeypatch.setattr(executors, "LONGEST_SILENCE", 2.5)
+
     def stop():
         client.sync(client.cluster.scheduler.close)
 

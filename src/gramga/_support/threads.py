@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from gramga._core.support.runtime import current_deadline, stop_when
@@ -11,7 +11,7 @@ from gramga.errors import InputError, import_extra, whole_number
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-SCHEDULER_TIMEOUT = 3  # seconds
+SCHEDULER_TIMEOUT, CLOSING_TIMEOUT = 3, 0.5  # seconds
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -52,5 +52,8 @@ def dask_executor(address: str) -> Iterator["Executor"]:
         client = distributed.Client(address, timeout=SCHEDULER_TIMEOUT)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
+    try:
         yield client.get_executor(pure=False)
+    finally:
+        with suppress(TimeoutError):  # a client whose scheduler has gone would wait for it to come back
+            client.close(CLOSING_TIMEOUT)

@@ -26,9 +26,10 @@ class Verdicts:
         self.wrong = np.zeros((rivals, len(examples)), np.bool_)
 
     def batches(self) -> list[tuple[int, Indices]]:
-        """Each with its greatest length."""
+        """Of the strings that are left, each with its greatest length."""
         lengths = self.examples.corpus.lengths
-        order = np.argsort(lengths, kind="stable")
+        order = np.flatnonzero(~self.judged)
+        order = order[np.argsort(lengths[order], kind="stable")]
         work = np.cumsum((lengths[order] + 1.0) ** 2) // BATCH_WORK
         parts = np.split(order, np.flatnonzero(np.diff(work)) + 1)
         return [(int(lengths[part[-1]]), part) for part in parts if len(part)]
@@ -43,11 +44,9 @@ class Verdicts:
         return indices
 
     def mistakes(self, rival: int) -> tuple[Mistake, ...]:
-        examples = self.examples
-        return tuple(
-            Mistake(examples.text(index), bool(examples.labels[index]), examples.where(index))
-            for index in self.misjudged(rival).tolist()
-        )
+        examples, wrong = self.examples, self.misjudged(rival)
+        texts = (join(string, examples.symbols) for string in examples.corpus.take(wrong).unpack())
+        return tuple(map(Mistake, texts, examples.labels[wrong].tolist(), map(examples.where, wrong.tolist())))
 
 
 class Judgement:

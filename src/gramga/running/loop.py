@@ -197,17 +197,19 @@ class Run:
         self.warnings.append("the search stopped before it had a grammar, so this one only lists members")
         return [printed((), self.sample.examples.symbols, corpus.take(members[:count]).unpack())]
 
+    def check(self, judgement: Judgement) -> None:
+        now = time.monotonic()
+        until = (now if self.reason == "interrupted" else self.deadline) + OVERTIME
+        try:
+            interruptibly(max(until, now + OVERTIME / 2), judgement.carry_out, self.workers.count)
+        except LimitError as error:
+            self.warnings.append(f"the last check stopped early: {error}")
+
     def judged(self, rivals: list[Grammar], answers: dict[Symbols, bool]) -> Judgement:
-        judgement, now = Judgement(rivals, self.sample, answers), time.monotonic()
-        until = (now if isinstance(self.ending, KeyboardInterrupt) else self.deadline) + OVERTIME
-
-        def carry_out() -> None:
-            try:
-                interruptibly(max(until, now + OVERTIME / 2), judgement.carry_out, self.workers.count)
-            except LimitError as error:
-                self.warnings.append(f"the last check stopped early: {error}")
-
-        self.guarded(carry_out)
+        judgement, interrupted = Judgement(rivals, self.sample, answers), self.reason == "interrupted"
+        self.guarded(self.check, judgement)
+        if self.reason == "interrupted" and not interrupted:  # a first signal cuts the check short; a second ends it
+            self.guarded(self.check, judgement)
         if self.options.max_errors is not None:
             self.guarded(judgement.meet, self.options.max_errors, True)
         elif self.has_grammar and len(self.sample.distinct) < self.method.believes_all_below:
