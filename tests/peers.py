@@ -1,12 +1,10 @@
 """Other recognisers. llguidance is driven at its best: every string is one token, so one mask judges them all."""
 
 import re
-from ast import literal_eval
 
 import lark
 import llguidance
 import numpy as np
-from llguidance.gbnf_to_lark import gbnf_to_lark
 
 END = "\x7f"
 LIMITS = llguidance.LLParserLimits(max_items_in_row=10**7, step_max_items=10**9, step_lexer_fuel=10**9)
@@ -47,6 +45,24 @@ def tokenizer_of(tokens=()):
     return llguidance.LLTokenizer(llguidance.TokenizerWrapper(Vocabulary(tokens)), slices=[])
 
 
+def gbnf_verdict(text):
+    """llguidance as its users call it, with its default limits. A member's every byte is in the mask, then the end."""
+    tokenizer = tokenizer_of()
+    start = llguidance.LLMatcher(tokenizer, llguidance.grammar_from("gbnf", text), log_level=0)
+    assert not start.is_error(), start.get_error()
+
+    def accepts(string):
+        reader = start.deep_copy()
+        for token in [*string.encode(), tokenizer.eos_token]:
+            if not reader.compute_bitmask()[token // 8] >> token % 8 & 1:
+                assert not reader.is_error(), reader.get_error()
+                return False
+            reader.consume_token(token)
+        return True
+
+    return accepts
+
+
 class Guidance:
     def __init__(self, texts):
         tokens = [(text + END).encode() for text in texts]
@@ -66,16 +82,3 @@ class Guidance:
         """With an end marker, and without forced bytes, which would narrow the mask to one token."""
         options = '%llguidance {"no_forcing": true}\n'
         return llguidance.LLMatcher.grammar_from_lark(options + re.sub("(?m)^start: .*", r'\g<0> "\\u007f"', text))
-
-    @classmethod
-    def from_gbnf(cls, text):
-        """Through its own converter, with the lexemes that this makes undone, since those match greedily."""
-
-        def by_character(match):
-            if match[0][0] == '"':
-                characters = literal_eval(match[0])
-                return " ".join(f"/\\x{{{ord(character):x}}}/" for character in characters) or '""'
-            return match[0] if match[0][0] == "/" else match[0].lower()
-
-        converted = gbnf_to_lark(text).replace("%llguidance {}", "")
-        return cls.from_lark(re.sub(r'"(?:\\.|[^"\\])*"|/\[(?:\\.|[^\]\\])*\]/|\w+', by_character, converted))

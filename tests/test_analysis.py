@@ -41,7 +41,7 @@ def test_a_deep_grammar_meets_no_recursion_limit():
     grammar = Grammar.from_text("".join(f"N{k} -> N{k + 1} 'a'\n" for k in range(5000)) + "N5000 ->")
     assert grammar.simplify().size == 5001
     assert len(grammar.parse("a" * 5000).leaves()) == 5000
-    assert grammar.export("gbnf").count("\n") == 5002
+    assert grammar.export("gbnf").count('"a"') == 5000
 
 
 def test_rewrites_keep_the_language():

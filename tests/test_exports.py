@@ -8,7 +8,6 @@ from itertools import pairwise
 import nltk
 import pytest
 from oracle import all_strings, judge, random_grammars
-from peers import Guidance
 
 from gramga import GramgaError, Grammar
 from gramga.rules import Nonterminal, Rule, join
@@ -61,15 +60,6 @@ def cases(count):
 def assert_same_language(grammar, strings, accepts):
     wrong = [s for s in strings if accepts(join(s, grammar.symbols)) != judge(grammar, s)[0]]
     assert not wrong, grammar
-
-
-def test_gbnf():
-    for grammar, strings in cases(90):
-        texts = [join(string, grammar.symbols) for string in strings]
-        guidance = Guidance(texts)
-        built = guidance.build(Guidance.from_gbnf(grammar.export("gbnf")))
-        verdicts = dict(zip(texts, guidance.judge(built), strict=True))
-        assert_same_language(grammar, strings, verdicts.get)
 
 
 def test_nltk():

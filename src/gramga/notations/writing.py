@@ -11,6 +11,7 @@ from gramga.grammar.lowering import lowered
 from gramga.grammar.simplification import trim, without_unit_cycles
 from gramga.grammar.syntax import Syntax
 from gramga.notations.classes import NAMED_ESCAPES, write_class
+from gramga.notations.text import WIDTH
 from gramga.rules import CharClass, Nonterminal, Rule, namer, terminals_of
 
 LISTED_CLASS = 1000  # characters, for a notation that has no classes
@@ -78,3 +79,13 @@ def escaped(text: str, special: str, astral: str = "\\U{:08x}") -> str:
         return NAMED_ESCAPES.get(character) or code.format(ord(character))
 
     return "".join(map(escape, text))
+
+
+def filled(start: str, alternatives: Sequence[str], joint: str, new_line: str) -> str:
+    """A rule, with `new_line` in place of `joint` wherever its line would grow too long."""
+    parts, width = [start, alternatives[0]], len(start) + len(alternatives[0])
+    for alternative in alternatives[1:]:
+        fits = width + len(joint) + len(alternative) <= WIDTH
+        parts += [joint if fits else new_line, alternative]
+        width = (width if fits else 0) + len(parts[-2]) + len(alternative)
+    return "".join(parts)
