@@ -63,4 +63,4 @@ def test_extension(timed, benchmark, method):
     assert not any(row["error"] for row in rows)
     right = sum(sum(statistics.samples(rows, column)[method]) for column in ("test_positive", "test_negative")) / 10
     benchmark.stats.name += f" solved {sum(row['solved'] for row in rows)}/15, test accuracy {right:.3f}"
-    assert right > 0.55  # a grammar that accepts everything, or nothing, has 0.5
+    assert right > (0.7 if method == "bucket-brigade" else 0.9)  # a guess gets 0.5

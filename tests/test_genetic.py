@@ -5,7 +5,7 @@ import pytest
 from oracle import judge
 
 import gramga
-from gramga import BlockEncoding, BucketBrigade, Examples, GeneticAlgorithm, GramgaError, Grammar
+from gramga import BlockEncoding, BucketBrigade, Examples, GeneticAlgorithm, GramgaError, Grammar, learn
 from gramga.experiments.tasks import shortest_first
 from gramga.genetic import diversity, operators
 from gramga.genetic.coevolution import subtree_crossover
@@ -254,3 +254,10 @@ def test_own_parts_must_be_given_again_and_scores_are_fresh(tmp_path):
 def test_bad_input(options, message):
     with pytest.raises(GramgaError, match=message):
         GeneticAlgorithm(EXAMPLES, BINARY, **options)
+
+
+@pytest.mark.parametrize("method", ["bucket-brigade", "coevolution"])
+def test_the_methods_that_read_trees_take_bytes(method):
+    members, non_members = [b"\xff" * n + b"\x80" * n for n in range(1, 5)], [b"\xff", b"\x80\xff"]
+    result = learn(members, non_members, method=method, teacher=members.__contains__, generations=30, seed=1)
+    assert any(map(result.grammar.accepts, members))

@@ -13,7 +13,7 @@ from gramga.genetic.fitness import Fitness, PopulationJudge
 from gramga.genetic.operators import Indices, point_mutation, rank_selection, two_point_crossover
 from gramga.grammar import Grammar
 from gramga.parsing.trees import Tree
-from gramga.rules import Nonterminal, Rule, completed
+from gramga.rules import Nonterminal, Rule, Symbol, completed
 from gramga.teachers import Teacher
 
 BID = 0.1  # the share of its strength that a rule pays when it takes part in a parse
@@ -23,9 +23,14 @@ STRINGS = 4  # of each label, for an auction's winners to parse
 REPLACED = 0.1
 
 
+def symbol_of(node: Tree | str | bytes) -> Symbol:
+    if isinstance(node, Tree):
+        return Nonterminal(node.label)
+    return node.decode("latin-1") if isinstance(node, bytes) else node
+
+
 def rule_of(node: Tree) -> Rule:
-    body = (Nonterminal(child.label) if isinstance(child, Tree) else child for child in node.children)
-    return Rule(Nonterminal(node.label), tuple(body))
+    return Rule(Nonterminal(node.label), tuple(map(symbol_of, node.children)))
 
 
 class BucketBrigade(Evolution):

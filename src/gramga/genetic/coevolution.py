@@ -23,16 +23,27 @@ def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:
     return first[: rng.integers(len(first) + 1)] + second[rng.integers(len(second) + 1) :]
 
 
+def spans(grammar: Grammar, member: Symbols) -> list[tuple[str, int, int]]:
+    """The label, start and end of each subtree of its parse."""
+    found, position = [], 0
+    for _, node in grammar.parse(member).walk():
+        leaves = node.leaves() if isinstance(node, Tree) else [node]
+        end = position + (len(leaves) if grammar.symbols == "words" else sum(map(len, leaves)))
+        if isinstance(node, Tree):
+            found.append((node.label, position, end))
+        else:
+            position = end
+    return found
+
+
 def subtree_crossover(grammar: Grammar, first: Symbols, second: Symbols, rng: Generator) -> Symbols:
     """The first member, with one subtree replaced by one of the second's that has the same label."""
-    host = grammar.parse(first)
-    subtrees, donors = ([n for _, n in tree.walk() if isinstance(n, Tree)] for tree in (host, grammar.parse(second)))
-    labels = {donor.label for donor in donors}
-    subtrees = [subtree for subtree in subtrees if subtree.label in labels]
-    subtree = subtrees[rng.integers(len(subtrees))]
-    donors = [donor for donor in donors if donor.label == subtree.label]
-    subtree.children = donors[rng.integers(len(donors))].children
-    return tuple(host.leaves())
+    donors: dict[str, list[Symbols]] = {}
+    for label, start, end in spans(grammar, second):
+        donors.setdefault(label, []).append(second[start:end])
+    hosts = [span for span in spans(grammar, first) if span[0] in donors]
+    label, start, end = hosts[rng.integers(len(hosts))]
+    return first[:start] + donors[label][rng.integers(len(donors[label]))] + first[end:]
 
 
 @dataclass
