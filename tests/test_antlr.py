@@ -141,6 +141,7 @@ def test_case_is_ignored_where_the_options_say(tmp_path):
 def test_literals_are_cut_by_the_longest_match_even_if_no_rule_needs_them(tmp_path):
     assert read(tmp_path, "s : 'a' 'b' | 'b' 'a' | 'ab' 'c' ;").shortest(5) == ["ba", "abc"]
     assert read(tmp_path, "s : A+ EOF ; t : 'b' ; A : [ab] ;").shortest(2) == ["a", "aa"]
+    assert read(tmp_path, "s : ~'b' ; A : [ab] ;").shortest(2) == ["a"]
 
 
 def test_an_empty_match_is_no_token(tmp_path):

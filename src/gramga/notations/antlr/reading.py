@@ -1,6 +1,7 @@
 """A combined grammar, or a lexer and a parser, as a `Syntax` with the tokens that ANTLR would cut."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gramga.errors import InputError, choose
@@ -100,6 +101,18 @@ class Lexicon:
             self.types.tokens.setdefault(kind, []).extend([name] if kind else [])
         self.tokens.append(Token(name, alternatives_of(item), rule.place))
 
+    def under(self, rules: Mapping[Nonterminal, Item]) -> Syntax:
+        """Those parser rules with this lexer. One more holds every literal, since even `~'a'` makes a token of it."""
+        literals = [((item,),) for items in self.types.tokens.values() for item in items if isinstance(item, str)]
+        reserved = Nonterminal(self.fresh("LITERAL"))
+        # With no token at all, gramga would not cut the text by the longest literal.
+        tokens = tuple(self.tokens or (Token(Nonterminal(self.fresh("RESERVED")), one) for one in literals[:1]))
+        fragments = {head: alternatives_of(item) for head, item in self.fragments.items()}
+        drawn_on = {*Syntax(fragments, tokens=tokens).fragments} - {token.name for token in tokens}
+        bodies = {head: alternatives_of(item) for head, item in rules.items()}
+        bodies[reserved] = ((), *(body for (body,) in literals))
+        return Syntax(bodies | {head: fragments[head] for head in fragments if head in drawn_on}, "characters", tokens)
+
 
 def usual_start(rules: Mapping[Nonterminal, Item]) -> Nonterminal:
     """The first rule that leads to EOF and that no other uses; failing that, the first that does one or the other."""
@@ -119,14 +132,6 @@ def read(text: str, source: str, start: str | None) -> Syntax:
     first = usual_start(rules) if start is None else choose("start rule", start, {head.name: head for head in rules})
     with at_line(written[first].source, written[first].line):
         rules = Endings(rules, first, lexicon.fresh).rules
-    literals = [item for items in lexicon.types.tokens.values() for item in items if isinstance(item, str)]
-    # With no token at all, gramga would not cut the text by the longest literal.
-    tokens = lexicon.tokens or [Token(Nonterminal(lexicon.fresh("RESERVED")), ((text,),)) for text in literals[:1]]
-    fragments = {head: alternatives_of(item) for head, item in lexicon.fragments.items()}
-    named = {token.name for token in tokens}
-    drawn_on = Syntax(fragments, tokens=tuple(tokens)).fragments
-    bodies = {head: alternatives_of(item) for head, item in ({first: rules[first]} | rules).items()}
-    bodies |= {head: fragments[head] for head in drawn_on if head not in named}
     places = {head: rule.place for head, rule in (written | lexicon.rules).items()}
-    syntax = Syntax(bodies, "characters", tuple(tokens), places)
+    syntax = replace(lexicon.under({first: rules[first]} | rules), places=places)
     return with_rules(syntax, {head: alternatives_of(item) for head, item in useful(syntax).items()})
