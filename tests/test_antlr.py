@@ -234,6 +234,10 @@ def test_exports_keep_names_tokens_and_compact_forms():
     }
 
 
+def test_an_astral_character_starts_a_literal():
+    assert r"TEXT : ('\u00e9' '\u{1f600}!') ;" in Grammar.from_text("S -> 'é😀!' [ab]").export("antlr")
+
+
 def test_a_regular_rule_is_a_token_only_where_it_cannot_run_on():
     rules = "Sum -> Sum {} Number | 'nil'\nNumber -> [0-9]+"
     assert "sum_ : sum_ '+' Number | 'nil' ;" in Grammar.from_text(rules.format("'+'")).export("antlr")

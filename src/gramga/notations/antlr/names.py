@@ -10,7 +10,7 @@ OF_ANTLR = """EOF HIDDEN SKIP MORE DEFAULT_MODE DEFAULT_TOKEN_CHANNEL MIN_CHAR_V
 channels fragment grammar lexer locals mode options parser parserRule returns rule tokens"""
 OF_JAVA = """abstract boolean byte case catch char const default do double enum extends false final float goto
 implements instanceof int interface long native new null package private protected public short static strictfp super
-switch synchronized this throw throws transient true void volatile clone consume notify reset wait"""
+switch synchronized this throw throws transient true void volatile clone consume notify reset wait getText toString"""
 OF_PYTHON = """abs all any apply bin bool buffer bytearray bytes callable chr classmethod coerce compile complex
 delattr dict dir divmod enumerate eval execfile file filter format frozenset getattr globals hasattr hash help hex id
 input intern isinstance issubclass iter len list map max memoryview min next object oct open ord pow print property

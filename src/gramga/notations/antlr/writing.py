@@ -28,7 +28,7 @@ from gramga.notations.antlr.patterns import Patterns, substituted
 from gramga.notations.classes import category, written_ranges
 from gramga.notations.text import WIDTH
 from gramga.notations.writing import check_text, escaped
-from gramga.rules import CharClass, Nonterminal
+from gramga.rules import CharClass, Nonterminal, Terminal
 
 ASTRAL = "\\u{{{:x}}}"
 PRINTABLE_ASCII = CharClass([(0x20, 0x7E)])
@@ -47,7 +47,13 @@ def in_ascii(text: str, special: str) -> str:
 
 
 def write_literal(text: str) -> str:
-    return "'" + in_ascii(text, "'\\") + "'"
+    """In parts if need be: ANTLR takes the escape of an astral character only at the start of a literal."""
+    parts = ["'" + in_ascii(part, "'\\") + "'" for part in re.split("(?=[\U00010000-\U0010ffff])", text) if part]
+    return f"({' '.join(parts)})" if len(parts) > 1 else parts[0]
+
+
+def write_terminal(terminal: Terminal) -> str:
+    return write_literal(terminal) if isinstance(terminal, str) else write_set(terminal)
 
 
 def write_set(characters: CharClass) -> str:
@@ -92,10 +98,10 @@ def write_rule(head: str, alternatives: list[str]) -> str:
 
 
 class Writer:
-    """In `parser`, each word is a token as ANTLR spells it."""
+    """In `parser`, each word is a token as ANTLR spells it. `terminals` are those that need a lexer rule."""
 
     def __init__(self, syntax: Syntax) -> None:
-        self.syntax, self.names, self.classes = syntax, Names(), dict[CharClass, str]()
+        self.syntax, self.names, self.terminals = syntax, Names(), dict[Terminal, str]()
         named = [token.name for token in syntax.tokens if token.name]
         self.lexical = {head: self.names.lexical(head.name) for head in dict.fromkeys([*named, *syntax.fragments])}
         rules = set(syntax.reached([syntax.start], syntax.rules))
@@ -106,29 +112,27 @@ class Writer:
         items = {head: substituted(group(b), lambda i: leaves.get(i, i)) for head, b in parser.rules.items()}
         self.parser = for_descent(Syntax({head: alternatives_of(item) for head, item in items.items()}, "words"))
 
-    def words(self, pieces: list[str | CharClass]) -> Item:
+    def words(self, pieces: list[Terminal]) -> Item:
         """A class is a choice among the tokens that it is cut into."""
         pieces = [piece for piece in pieces if least(piece) not in SURROGATES]
         for piece in pieces:
-            if isinstance(piece, CharClass) and piece not in self.classes:
-                self.classes[piece] = self.names.lexical(name_for(piece))
-        return choice(write_literal(piece) if isinstance(piece, str) else self.classes[piece] for piece in pieces)
+            if piece not in self.terminals and not write_terminal(piece).startswith("'"):
+                self.terminals[piece] = self.names.lexical(name_for(piece) if isinstance(piece, CharClass) else "TEXT")
+        return choice(self.terminals.get(piece) or write_terminal(piece) for piece in pieces)
 
     def parser_rules(self) -> Iterator[str]:
         start, names = self.names.allowed("start"), self.names.syntactic(self.parser.rules)
         yield f"{start} : {names[self.parser.start]} EOF ;"
         for head, bodies in self.parser.rules.items():
-            yield write_rule(names[head], write_alternatives(bodies, lambda leaf: names.get(leaf, leaf), False))  # type: ignore
+            yield write_rule(names[head], write_alternatives(bodies, lambda leaf: names.get(leaf, leaf), False))  # type: ignore[arg-type]
 
     def lexer_leaf(self, leaf: Item) -> str:
         if isinstance(leaf, Nonterminal):
             return self.lexical[leaf]
-        return (
-            write_set(leaf) if isinstance(leaf, CharClass) else write_literal(leaf) if isinstance(leaf, str) else "EOF"
-        )
+        return write_terminal(leaf) if isinstance(leaf, str | CharClass) else "EOF"
 
     def lexer_rules(self) -> Iterator[str]:
-        yield from (f"{name} : {write_set(characters)} ;" for characters, name in self.classes.items())
+        yield from (f"{name} : {write_terminal(terminal)} ;" for terminal, name in self.terminals.items())
         fragments = {head: group(self.syntax.definitions[head]) for head in self.syntax.fragments}
         patterns = Patterns(fragments)
         for token in self.syntax.tokens:
