@@ -101,6 +101,8 @@ class Run:
         except TimeUp:
             pass
         except KeyboardInterrupt as interruption:
+            if isinstance(self.ending, Exception):
+                self.warnings.append(str(self.ending))
             self.reason, self.ending = "interrupted", interruption
         except Exception as error:
             self.fail(error)
