@@ -37,8 +37,11 @@ class Agreement:
         watcher = self.watchers[state] if self.token_at(state) == token else NEVER
         return watcher, ALWAYS if token == (self.token_at(state) if last == NO_TOKEN else last) else NEVER
 
-    def holds(self, matches: Matches, number: int, token: int, letters: list[int]) -> bool:
-        """Of the pattern with that number. `letters` is `matches.letters_in(dfa)`."""
+    def rivals(self, matches: Matches, number: int, token: int, letters: list[int]) -> set[int] | None:
+        """The other tokens that the pattern with that number matches too; None if it differs in any other way.
+
+        `letters` is `matches.letters_in(dfa)`.
+        """
 
         def row(node: tuple[int, int, int]) -> list[tuple[int, int, int]]:
             guard, watcher, _ = node
@@ -47,9 +50,15 @@ class Agreement:
             return [(g, w, self.rows[w][-1]) for g, w in zip(matches.rows[guard], watchers, strict=False)]
 
         if len(starts := {each[number] for each in matches.starts.values()}) > 1:
-            return False
+            return None
         pairs = in_step(matches, starts.pop(), self.dfa, letters)
         if any(mine == DEAD and self.lexer.prospects.get(state, 0) >> token & 1 for mine, state in pairs):
-            return False
-        nodes, _ = explored(((matches.leaves[mine], *self.ending(state, token)) for mine, state in pairs), row)
-        return all(matches.rows[guard][-1] == at_end for guard, _, at_end in nodes)
+            return None
+        found = {self.token_at(state) for mine, state in pairs if matches.leaves[mine] != NEVER} - {token, NO_TOKEN}
+        ends = []
+        for mine, state in pairs:
+            taken = matches.leaves[mine] != NEVER and self.token_at(state) in found
+            ends.append((matches.leaves[mine], *self.ending(state, self.token_at(state) if taken else token)))
+            if taken and self.ending(state, token)[1] == ALWAYS:  # by `$`, the token wins after all
+                return None
+        return found if all(matches.rows[guard][-1] == at_end for guard, _, at_end in explored(ends, row)[0]) else None

@@ -136,7 +136,7 @@ class Reader:
             return None
         agreement, letters = Agreement(lexer), self.matches.letters_in(lexer.dfa)
         numbers = enumerate(map(self.numbers.__getitem__, self.terminals_of(lexer)))
-        agreed = all(agreement.holds(self.matches, number, token, letters) for token, number in numbers)
+        agreed = all(agreement.rivals(self.matches, number, token, letters) == set() for token, number in numbers)
         return self.syntax if agreed else None
 
     def folded(self, lexer: DynamicLexer, guards: MatchGuards) -> Syntax:

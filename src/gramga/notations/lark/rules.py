@@ -84,6 +84,8 @@ class Rules:
         self.unbuilt: list[tuple[Definition, tuple[Value, ...]]] = []
         self.instances = 0
         rules = {name: each for name, each in module.definitions.items() if not each.is_terminal}
+        if not rules:
+            raise InputError(f'{module.source}, line 1: there is no rule; a rule looks like start: "a" start?')
         try:
             with within(module.source, 1):
                 self.head(choose("start rule", start, rules), ())

@@ -1,7 +1,6 @@
 """Patterns with which Lark cuts text just as a grammar's lexer does."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from gramga.grammar.automata import NO_TOKEN
 from gramga.grammar.expressions import END, Item, alternatives_of, group, sequence, substituted, walk
 from gramga.grammar.guards import minimised
 from gramga.grammar.lexer import Lexer
-from gramga.notations.lark.agreement import NOWHERE, Agreement, in_step
+from gramga.notations.lark.agreement import NOWHERE, Agreement
 from gramga.notations.regex.equations import Solver, expression_of
 from gramga.notations.regex.matching import NEVER, Backtracker, Matches, numbered
 from gramga.notations.regex.reading import is_lazy
@@ -30,7 +29,7 @@ def either(patterns: list[str]) -> str:
 
 
 class TokenPatterns(Agreement):
-    """For each token, a pattern that matches just where the lexer finds it; None for a token that never wins.
+    """For each token, a pattern that matches just where the lexer finds it. A token that never wins has none.
 
     No two can match at one place, so neither Lark's priorities nor what its parser expects makes any difference.
     """
@@ -61,32 +60,23 @@ class TokenPatterns(Agreement):
         return f"(?!{'|'.join(write_pattern(sequence(body)) for body in options)})" if options else ""
 
     def pattern(self, token: int, item: Item) -> Pattern:
+        """As it was written if that will do, perhaps barred from longer matches and from tokens that win a tie."""
         if isinstance(item, str):
             return Pattern(write_pattern(item), self.ahead(self.ends[token]), item)
         with suppress(LimitError):
-            for candidate in self.candidates(token, item):
-                matches = self.matches_of(candidate.body + candidate.ahead)
-                if self.holds(matches, 0, token, matches.letters_in(self.dfa)):
-                    return candidate
+            body = write_pattern(item) if is_lazy(item) or END in walk([(item,)]) else unambiguous(item)
+            for ahead in dict.fromkeys(["", self.ahead(self.ends[token])]):
+                matches = Matches(Backtracker([tree_of(body + ahead)], self.dfa.alphabet))
+                rivals = self.rivals(matches, 0, token, matches.letters_in(self.dfa))
+                if rivals is not None and rivals <= set(self.patterns):
+                    return Pattern(self.barring(rivals) + body, ahead)
         return self.from_automaton(token)
 
-    def matches_of(self, pattern: str) -> Matches:
-        return Matches(Backtracker([tree_of(pattern)], self.dfa.alphabet))
-
-    def candidates(self, token: int, item: Item) -> Iterator[Pattern]:
-        """As it was written; then barred from the tokens that win a tie against it, and from longer matches."""
-        body = write_pattern(item) if is_lazy(item) or END in walk([(item,)]) else unambiguous(item)
-        yield Pattern(body)
-        matches = self.matches_of(body)
-        pairs = in_step(matches, matches.starts[0][0], self.dfa, matches.letters_in(self.dfa))
-        rivals = defaultdict(list)
-        for rival in sorted({self.token_at(state) for mine, state in pairs if matches.leaves[mine] != NEVER}):
-            if rival in self.patterns:
-                rivals[self.patterns[rival].ahead].append(self.patterns[rival].body)
-        if rivals:
-            body = f"(?!{'|'.join(either(bodies) + ahead for ahead, bodies in rivals.items())}){body}"
-            yield Pattern(body)
-        yield Pattern(body, self.ahead(self.ends[token]))
+    def barring(self, tokens: set[int]) -> str:
+        bodies = defaultdict(list)
+        for body, ahead, _ in map(self.patterns.__getitem__, sorted(tokens)):
+            bodies[ahead].append(body)
+        return f"(?!{'|'.join(either(alike) + ahead for ahead, alike in bodies.items())})" if tokens else ""
 
     def from_automaton(self, token: int) -> Pattern:
         """The texts that end the token, parted by what may not follow them."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from gramga._support import limits
 from gramga.errors import LimitError
 from gramga.grammar.automata import Dfa
 from gramga.grammar.classes import ANY, partition
@@ -27,7 +26,7 @@ AT_END = not_before(ANY)
 MATCHED = 0  # the place at which every pattern and look-ahead ends
 DEAD = 0  # the state with no thread
 ALWAYS, NEVER = 0, 1  # guards; the next one allows only the end of the text
-MOST_STEPS = 3_000_000
+MOST_STEPS = 3_000_000  # each kind of work is weighted by about what it costs
 
 
 class Read(NamedTuple):
@@ -101,7 +100,7 @@ class Backtracker:
 
     def before(self, item: Any, after: int) -> int:
         """The place that matches the item and then goes on from `after`."""
-        self.spend(MOST_STEPS // limits.LEXER_STATES // 2)
+        self.spend(15)
         if isinstance(item, Look):
             return self.add(Test(item, MATCHED if item.behind else self.before(item.item, MATCHED), after))
         if isinstance(item, Repeat):

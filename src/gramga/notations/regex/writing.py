@@ -22,6 +22,7 @@ from gramga.rules import CharClass, Nonterminal
 
 SPECIAL = frozenset("\\.^$*+?{}[]|()")
 SHORTHANDS = {rf"[{sign}\{c}]": f"\\{c.upper() if sign else c}" for c in "dsw" for sign in ("", "^")} | {r"[^\n]": "."}
+READABLE = 200  # a longer pattern is worth trying to shorten
 SHORTEST_DETOUR, DETOUR = 2000, 10  # a pattern that cannot backtrack may be this long, or this many times longer
 
 
@@ -129,9 +130,10 @@ def unambiguous(item: Item, of_bytes: bool = False) -> str:
     with suppress(LimitError):
         backtracker = fullmatcher(item)
         explored(backtracker.starts(), backtracker.row)
-        if backtracker.ambiguous and (found := deterministic(backtracker)):
+        if (backtracker.ambiguous or len(direct) > READABLE) and (found := deterministic(backtracker)):
             safe = write_pattern(found, of_bytes=of_bytes)
-            return safe if len(safe) <= max(SHORTEST_DETOUR, DETOUR * len(direct)) else direct
+            longest = max(SHORTEST_DETOUR, DETOUR * len(direct)) if backtracker.ambiguous else len(direct)
+            return safe if len(safe) <= longest else direct
     return direct
 
 
