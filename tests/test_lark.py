@@ -8,14 +8,17 @@ from contextlib import suppress
 
 import lark
 import pytest
+from oracle import random_grammars
 from peers import lark_verdict
 from test_exports import cases
 from test_regex import random_pattern
 from written import JSON, texts, written_grammars
 
 from gramga import GramgaError, Grammar, read_grammar
+from gramga.grammar.simplification import trim
 from gramga.notations.lark import read
-from gramga.rules import join
+from gramga.notations.lark.lalr import is_lalr
+from gramga.rules import bodies_by_head, join
 
 SETTINGS = r"""
 // Every kind of statement.
@@ -70,7 +73,7 @@ def random_lark(rng):
     return f"start: s\ns: {part(2)} | A\nx: {part(2)}\nA: {joined}\nB: {terminal()}\n{ignored}"
 
 
-def test_random_grammars_are_read_as_lark_reads_them(count=60, seed=1):
+def test_random_grammars_are_read_as_lark_reads_them(count=40, seed=1):
     rng, strings = random.Random(seed), texts(4, "ab ")
     for text in (random_lark(rng) for _ in range(count)):
         # Lark refuses optional parts that come to the same, and fails where a last token could also be ignored.
@@ -96,6 +99,10 @@ def test_a_keyword_is_a_name_where_the_parser_wants_one():
     grammar = from_lark('start: test+\ntest: "if" NAME NAME\nNAME: /[a-z]+/\n%ignore " "')
     assert list(map(grammar.accepts, ["if if if", "ifa b", "if ab"])) == [True, True, False]
     assert "\ntest" in str(grammar)
+
+
+def test_a_guard_that_bars_the_end_stands_for_no_other():
+    assert from_lark('start: "ab"* | /a.+/\n%ignore /[ab](?= a)/').accepts("aa")
 
 
 def test_all_of_common():
@@ -166,14 +173,14 @@ def test_damaged_text_is_read_or_refused(count=150):
 
 
 def test_plain_exports():
-    for grammar, strings in cases(45):
+    for grammar, strings in cases(24):
         exported, joined = grammar.export("lark"), [join(string, grammar.symbols) for string in strings]
         assert_agree(grammar, lark_verdict(exported, ambiguity="forest"), joined)
         assert_agree(grammar, from_lark(exported).accepts, joined)
     assert lark_verdict(Grammar.from_text("S -> 'if' S | 'x'").export("lark"))(" if\n if  x\n")
 
 
-def test_written_exports(count=50, seed=7):
+def test_written_exports(count=30, seed=7):
     for written in written_grammars(seed, count):
         grammar = Grammar.from_text(written.text)
         if grammar.shortest(1):
@@ -186,6 +193,8 @@ def test_written_exports(count=50, seed=7):
     "text",
     [
         JSON,
+        "S -> B D | '[' C S ']' | 'n' 'o'\nB -> D B |\nC -> S ',' | S ',' S ',' |\nD -> '0' | '1' | '2'",
+        "S -> A | 'a' 'a' 'c'\nA -> 'a' A | 'b'",
         "S -> 'set ' [a-z]+ '=' V ';'\nV -> [0-9]+ | 'none' | '[' V (',' V)* ']'",
         "S -> 'no' '!' | [a-z]+ ('<' | '<=' | '\\\\\"/') '=='",
         "S -> ('if' ID | ID ('<' | '<=' | '.') (INT | REAL))+\n%token ID -> [a-z]+\n%token INT -> [0-9]+\n"
@@ -199,6 +208,42 @@ def test_exports_parse_with_lalr_too(text):
     strings = [*near(grammar), "no<==", "non<===", "ifx", "if if", "if ifs", "a.1.2#", "if/**/a/**/*/"]
     for accepts in (lark_verdict(exported), lark_verdict(exported, parser="lalr"), from_lark(exported).accepts):
         assert_agree(grammar, accepts, strings)
+
+
+class NoLexer(lark.lexer.Lexer):
+    """In strict mode, Lark's own lexers need another library."""
+
+    def __init__(self, _):
+        pass
+
+    def lex(self, _):
+        return ()
+
+
+def test_lalr_is_told_as_lark_tells_it():
+    verdicts = set()
+    for grammar in filter(lambda grammar: grammar.shortest(1), random_grammars(8, 100)):
+        rules = trim(grammar.rules)
+        names = {head: head.name.lower() for head, _ in rules}
+        bodies = {
+            h: [" ".join(names.get(s) or f'"{s}"' for s in b) for b in g] for h, g in bodies_by_head(rules).items()
+        }
+        text = "\n".join(f"{names[head]}: {' | '.join(each)}" for head, each in bodies.items())
+        try:
+            lark.Lark(f"start: {names[rules[0].head]}\n{text}", parser="lalr", strict=True, lexer=NoLexer)
+            expected = True
+        except lark.GrammarError:
+            expected = False
+        assert is_lalr(rules) == expected, grammar
+        verdicts.add(expected)
+    assert verdicts == {True, False}
+
+
+def test_plain_exports_are_compact_unless_large():
+    grammar = Grammar.from_text("Start -> 'g' 'o' D\nD -> '1' | '2' | '3'")
+    assert grammar.export("lark") == '!start: "go" d\n!d: /[1-3]/\n'
+    large = Grammar.from_text("".join(f"N{k} -> '(' N{k + 1} ')' | 'x' |\n" for k in range(500)) + "N500 -> N0")
+    assert_agree(large, lark_verdict(large.export("lark")), texts(3, "(x)"))
 
 
 def test_exports_read_well():

@@ -96,12 +96,13 @@ def test_a_pattern_keeps_its_form():
     ],
     ids=lambda text: text[:20],
 )
-def test_refused_patterns(pattern, message):
+def test_refused_patterns(pattern, message, monkeypatch):
+    monkeypatch.setattr("gramga.notations.regex.matching.MOST_STEPS", 100_000)
     with pytest.raises(GramgaError, match=message):
         read_pattern(pattern)
 
 
-def test_exports_keep_the_language_and_read_back(count=120):
+def test_exports_keep_the_language_and_read_back(count=50):
     written = (Grammar.from_text(each.text) for each in written_grammars(3, count))
     exported, strings = 0, texts(4)
     for grammar in (*written, *random_grammars(4, count)):

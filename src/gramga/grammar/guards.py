@@ -138,4 +138,4 @@ class Guards:
         """One guard for all that act alike on these tokens, and if `at_end`, on the end of the text."""
         signs = tuple((token, self.sign(guard, token)) for token in set_bits(self.effects(guard) & tokens))
         blocks_end = at_end and not self.may_end(guard)
-        return self.leaders.setdefault((tokens, signs, blocks_end), guard) if signs or blocks_end else FREE
+        return self.leaders.setdefault((tokens, at_end, signs, blocks_end), guard) if signs or blocks_end else FREE

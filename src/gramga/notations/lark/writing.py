@@ -7,19 +7,22 @@ from typing import Any, NamedTuple
 
 from gramga.errors import InputError
 from gramga.grammar.classes import partition
-from gramga.grammar.compaction import useful
-from gramga.grammar.expressions import Group, Item, Items, Repeat, alternatives_of, choice, repeat, substituted
+from gramga.grammar.compaction import readable, useful
+from gramga.grammar.expressions import Group, Item, Items, Repeat, alternatives_of, choice, group, repeat, substituted
 from gramga.grammar.lexer import Lexer
 from gramga.grammar.lowering import lowered, whole
 from gramga.grammar.syntax import Syntax
+from gramga.grammar.tidying import SMALLEST_CLASS, finished
 from gramga.notations.lark.clashes import keywords, without_clashes
+from gramga.notations.lark.lalr import is_lalr
 from gramga.notations.lark.terminals import Pattern, TokenPatterns
 from gramga.notations.regex.writing import write_pattern
 from gramga.notations.text import WIDTH, write_bounds
 from gramga.notations.writing import check_text, escaped, safe_names, trim_rules
-from gramga.rules import Nonterminal, bodies_by_head, namer, terminals_of
+from gramga.rules import CharClass, Nonterminal, bodies_by_head, namer, terminals_of
 
 NO_MATCH = Pattern(r"[^\s\S]")
+LARGEST_COMPACTED = 3000  # a larger plain grammar is written as it is, for speed
 MOST_FORMS = 64  # Lark multiplies out the choices in a sequence
 COUNTED_BY_RULES = 50  # and lists every count of a repeat below this
 
@@ -137,15 +140,32 @@ def words(syntax: Syntax) -> Terminals:
     return Terminals({word: Pattern(write_pattern(word), r"(?!\S)") for word in syntax.literals}, [Pattern(r"\s+")])
 
 
+def compacted(syntax: Syntax) -> Syntax:
+    """Plain rules with classes and keywords. Any more rewriting could spoil LALR(1), and often brings it about."""
+    rules = trim_rules(syntax, "lark")
+    plain = Syntax.of(rules, syntax.symbols)
+    if not is_lalr(rules):
+        return readable(plain)
+    if syntax.symbols == "words":
+        return plain
+    joined = {}
+    for head, bodies in plain.rules.items():
+        lone = {body: str(body[0]) for body in bodies if len(body) == 1 and isinstance(body[0], str)}
+        if len(lone) >= SMALLEST_CLASS:
+            bodies = (*(body for body in bodies if body not in lone), (CharClass.of(lone.values()),))
+        joined[head] = alternatives_of(finished(group(bodies), spelled=True))
+    return Syntax(joined)
+
+
 def write(syntax: Syntax) -> str:
     check_text(syntax, "lark")
     terminals = words(syntax) if syntax.symbols == "words" else Terminals({}, [])
-    if syntax.is_plain:
+    if syntax.is_plain and syntax.size > LARGEST_COMPACTED:
         bodies = bodies_by_head(trim_rules(syntax, "lark"))
         writer = RuleWriter(bodies, syntax.vocabulary, terminals)
         writer.add_plain(bodies)
     else:
-        rules: Mapping[Nonterminal, Item] = useful(syntax)
+        rules: Mapping[Nonterminal, Item] = useful(compacted(syntax) if syntax.is_plain else syntax)
         if rules[syntax.start] == syntax.start:
             raise InputError("the grammar's language is empty, which lark cannot express")
         if syntax.symbols != "words":

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
-from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from gramga._support import limits
@@ -15,6 +14,8 @@ from gramga.grammar.tidying import finished
 from gramga.notations.classes import parsed_class, parsed_pattern
 from gramga.rules import CharClass
 
+ENGINE: Any = re  # for its parser and compiler, which have no stubs
+UNBOUNDED = ENGINE._parser.MAXREPEAT
 NOTHING = CharClass([])
 CASED_BELOW = 0x20000  # no later character has another case
 ANCHORS = {
@@ -62,7 +63,7 @@ def characters_of(kind: Any, value: Any, flags: int) -> CharClass:
     found = parsed_class(value if kind.name == "IN" else [(kind, value)], bool(flags & re.ASCII))
     if not flags & re.IGNORECASE:
         return found
-    matcher = _compiler.compile(_parser.SubPattern(_parser.State(), [(kind, value)]), flags)
+    matcher = ENGINE._compiler.compile(ENGINE._parser.SubPattern(ENGINE._parser.State(), [(kind, value)]), flags)
     return CharClass.of([found - cased()[1], *matcher.findall(cased()[0])])
 
 
@@ -94,7 +95,7 @@ def tree_of(pattern: str, flags: int = 0, of_bytes: bool = False) -> Item:
                 if value[0] > 0 or isinstance(item, str | CharClass):
                     return Look(item, value[0] < 0, kind.name == "ASSERT")
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-                item, most = series(value[2], flags, depth), None if value[1] == _parser.MAXREPEAT else value[1]
+                item, most = series(value[2], flags, depth), None if value[1] == UNBOUNDED else value[1]
                 repeated = repeat(item, value[0], most, kind.name == "MIN_REPEAT")
                 if kind.name != "POSSESSIVE_REPEAT":
                     return repeated
