@@ -235,6 +235,8 @@ def test_lalr_is_told_as_lark_tells_it():
         except lark.GrammarError:
             expected = False
         assert is_lalr(rules) == expected, grammar
+        if expected:
+            assert_agree(grammar, lark_verdict(grammar.export("lark"), parser="lalr"), texts(5, "ab"))
         verdicts.add(expected)
     assert verdicts == {True, False}
 
