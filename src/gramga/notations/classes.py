@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from functools import cache
-from re import _parser  # type: ignore[attr-defined]
+from re import _parser  # type: ignore[attr-defined, unused-ignore]
 from typing import Any
 
 from gramga.errors import InputError
