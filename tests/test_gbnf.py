@@ -9,12 +9,12 @@ from functools import cache
 import llguidance
 import pytest
 from peers import gbnf_verdict, tokenizer_of
-from test_exports import cases
+from test_exports import assert_same_language, cases
 from written import ALPHABET, JSON, texts, written_grammars
 
 from gramga import GramgaError, Grammar, read_grammar
 from gramga.grammar.expressions import Group, Repeat
-from gramga.notations import gbnf
+from gramga.notations import descent, gbnf
 from gramga.rules import Nonterminal, join
 
 SAMPLE = r"""# A list
@@ -41,6 +41,7 @@ TRAPS = {
     "# symbols: characters\nS -> ('a'{2})? ('b'? A)* 'c'\nA -> ('a' A)* |": "abc",
     "S -> S '+' S | '-' S | S '!' | 'n' | '(' S ')'": "+-!n",
     "S -> A 'a' | 'b'\nA -> B S 'c' | S\nB -> 'a' |": "abc",
+    "S -> A 'a' | B\n%token A -> [^\\ud800-\\udfff]\n%token B -> [^a] | 'bb'": "abé",  # B may be a surrogate
     r"S -> [\ud000-\ud900] | 'a' [^\x00-\udc00] | '\u0600\U000e0001'": "a\ud7ff\ue000\u0600\U000e0001",
 }
 
@@ -139,6 +140,14 @@ def test_exports_read_back():
 
 def test_llguidance():
     assert_exact(gbnf_verdict)
+
+
+def test_a_grammar_too_large_to_tidy(monkeypatch):
+    monkeypatch.setattr(descent, "LARGEST_TIDIED", 0)
+    for grammar, strings in cases(30):
+        export = grammar.export("gbnf")
+        assert_same_language(grammar, strings, gbnf_verdict(export))
+        most_stacks(export, grammar.shortest(3)[-1])
 
 
 def test_xgrammar():

@@ -29,9 +29,10 @@ from gramga.rules import LAST_CODE_POINT, CharClass, Nonterminal, namer
 MOST_COPIES = 900  # llama.cpp refuses a repeat that makes 2,000 rules, or takes it as unbounded
 DEEPEST = 12  # llguidance refuses 30 levels of brackets
 RESERVED = ["root", "start", "nil", "true", "false"]
+NO_CHARACTER = f"[^\\x00-{chr(LAST_CODE_POINT)}]"
 NIL = f"""
 # This matches only the empty string. Its recursion stops llguidance from reading a rule as one greedy lexeme.
-nil ::= "" | [^\\x00-{chr(LAST_CODE_POINT)}] nil"""
+nil ::= "" | {NO_CHARACTER} nil"""
 
 
 def as_loop(head: Nonterminal, item: Item) -> Item:
@@ -115,7 +116,7 @@ def write_class(characters: CharClass) -> str:
         for low, high in listed.ranges
         for pair in [("", chr(low)), ("-" * (high > low + 1), chr(high))][: 1 + (high > low)]
     )
-    return "[" + "^" * negated + escaped(ends, "[]\\^-&~") + "]"
+    return "[" + "^" * negated + escaped(ends, "[]\\^-&~") + "]" if listed.ranges else NO_CHARACTER
 
 
 def write_alternatives(item: Item, names: Mapping[Nonterminal, str]) -> list[str]:
