@@ -148,6 +148,10 @@ def test_json_agrees_with_pythons_parser():
         ("S -> 'x'\n%skip '/*' [\\s\\S]*? '*/'", ["/* a */x/**/", "x/* /* */"], ["x/* */ */", "x/*"]),
         ("S -> 'x'+\n%skip '#' [a-z]* (';' | $)", ["x#a;x#b", "x#"], ["#x", "x#a;;"]),
         ("S -> 'a' | T\n%token T -> 'a' 'b'? $\n%skip ' '", ["a", " ab", "a "], ["ab "]),
+        ("S -> 'x'*\n%token INDENT -> ^ ' '+\n%skip ' '+", ["", "x", "x  x "], [" ", " x"]),
+        ("S -> T? 'a'*\n%token T -> ^ 'a' 'b'?\n%skip ' '", ["ab", "aba", "aa", " a"], [" ab", "aab"]),
+        ("S -> T+\n%token T -> (B | ',') 'a'\nB -> ^", ["a", "a,a", ",a"], ["aa", ",aa"]),
+        ("S -> [a-c] 'b'{0} T\n%token T -> 'd' ^{0} ${0}\n%skip ^ 'aa'", ["ad", "aabd"], ["aad", "aaaad"]),
     ],
 )
 def test_the_lexer_by_example(rules, members, others):
@@ -156,7 +160,25 @@ def test_the_lexer_by_example(rules, members, others):
         assert list(map(each.accepts, members + others)) == [True] * len(members) + [False] * len(others)
 
 
-def test_lazy_repeats_and_ends_fold_into_plain_rules():
+@pytest.mark.parametrize("to", ["lark", "gbnf", "antlr", "abnf"])
+def test_exports_keep_the_start_of_the_text(to, tmp_path):
+    grammar = Grammar.from_text("S -> (N | '(' S ')')*\n%token N -> [a-c]+\n%token INDENT -> ^ ' '+\n%skip ' '+")
+    (tmp_path / "Learned").write_text(grammar.export(to))
+    assert gramga.read_grammar(tmp_path / "Learned", to).compare(grammar, max_length=6) is None
+
+
+def test_errors_know_the_start_of_the_text():
+    grammar = Grammar.from_text("S -> T+\n%token T -> ^ 'abc' | 'x'")
+    for text, position in [("abx", 2), ("xab", 1)]:
+        with pytest.raises(ParseError) as caught:
+            grammar.parse(text)
+        assert caught.value.position == position == grammar.prefix_length(text)
+    assert re.fullmatch(grammar.export("regex"), "abcx") and not re.fullmatch(grammar.export("regex"), "xabc")
+    assert "the start of the text" in grammar.export("svg")
+
+
+def test_lazy_repeats_and_anchors_fold_into_plain_rules():
+    starts = ["", "", " ^", " (^ | 'a')"]
     rng = random.Random(1)
     for written in written_grammars(2, 120)[1::2]:
         lines = [
@@ -165,6 +187,7 @@ def test_lazy_repeats_and_ends_fold_into_plain_rules():
             else line
             for line in written.text.split("\n")
         ]
+        lines = [re.sub(r"^%(skip|token \w+ ->)", lambda head: head[0] + rng.choice(starts), line) for line in lines]
         grammar = Grammar.from_text("\n".join(lines))
         assert list(map(grammar.accepts, TEXTS)) == gramga.recognize(grammar, TEXTS).accepted[0].tolist(), grammar
 
@@ -260,6 +283,8 @@ def test_kept_nonterminals_are_not_written_out():
         ("S -> 'a'**", "\\* must follow a symbol"),
         ("S -> 'a'{3,2}", "line 1: a repeat of 3 to 2 times"),
         ("| 'a'", "line 1: expected a name"),
+        ("S -> ^ 'a'", "line 1: a rule of S holds \\^"),
+        ("S -> T\n%token T -> ^ 'a'?", "line 2: the token T can be empty"),
         ("S -> 'a' $", "line 1: a rule of S holds \\$"),
         ("S -> 'a'\n%ignore ' '", "line 2: expected %token NAME -> or %skip"),
         ("S -> T\n%token T -> 'a'*", "line 2: the token T can be empty"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gramga._support import limits
 from gramga.errors import LimitError
 from gramga.grammar.classes import partition
-from gramga.grammar.expressions import Alternatives, EndOfText, Group, Item, Repeat
+from gramga.grammar.expressions import END, START, Alternatives, Anchor, Group, Item, Repeat
 from gramga.grammar.syntax import Token
 from gramga.rules import CharClass, Nonterminal, Terminal
 
@@ -16,12 +16,13 @@ NO_TOKEN = -1
 
 @dataclass(frozen=True)
 class Dfa:
-    """State 0 is the start, which accepts nothing and is never entered again."""
+    """A token starts in state 0, or the text's first in `opening`. Those accept nothing and are never entered again."""
 
     alphabet: list[Terminal]  # disjoint; the number after the last stands for the end of the text
     moves: list[dict[int, int]]  # [state][letter] the next state
     accepts: list[int]  # [state] the first token that ends here, or NO_TOKEN
-    altered: set[int]  # tokens that are not simply their patterns: they lose a tie, are lazy, or hold `$`
+    altered: set[int]  # tokens that are not simply their patterns: they lose a tie, are lazy, or hold `^` or `$`
+    opening: int = 0
 
 
 class Nfa:
@@ -29,17 +30,18 @@ class Nfa:
 
     def __init__(self, tokens: Sequence[Token], definitions: Mapping[Nonterminal, Alternatives]) -> None:
         self.tokens, self.definitions, self.steps = tokens, definitions, 0
-        self.reads: list[Terminal | EndOfText | None] = []
+        self.reads: list[Terminal | Anchor | None] = []
         self.targets: list[list[int]] = []  # none, at the end of a token
         self.owners: list[int] = []  # [state] its token
         self.lazy: set[int] = set()  # the states at which a lazy repeat decides
+        self.anchored: set[int] = set()  # the tokens that may hold `^` or `$`
         self.open: list[Nonterminal] = []
         self.starts = []
         for self.number, token in enumerate(tokens):
             self.open = [token.name] if token.name else []
             self.starts.append(self.either(token.alternatives, self.add(None, []), 0))
 
-    def add(self, reads: Terminal | EndOfText | None, targets: list[int]) -> int:
+    def add(self, reads: Terminal | Anchor | None, targets: list[int]) -> int:
         self.reads.append(reads)
         self.targets.append(targets)
         self.owners.append(self.number)
@@ -66,6 +68,8 @@ class Nfa:
             return self.either(item.alternatives, after, depth)
         if isinstance(item, Repeat):
             return self.repeated(item, after, depth + 1)
+        if isinstance(item, Anchor):
+            self.anchored.add(self.number)
         if not isinstance(item, Nonterminal):
             return self.add(item, [after])
         if item in self.open:
@@ -77,6 +81,8 @@ class Nfa:
 
     def repeated(self, item: Repeat, after: int, depth: int) -> int:
         first = once = after
+        if item.most == 0:  # what it holds is never looked at
+            self.anchored.add(self.number)
         for _ in range(1 if item.most is None else item.most - item.least):
             decision = self.add(None, [])
             once = self.before(item.item, decision if item.most is None else first, depth)
@@ -98,7 +104,7 @@ class Subsets:
 
     def __init__(self, nfa: Nfa) -> None:
         self.nfa, self.steps = nfa, 0
-        self.closures: dict[int, list[int]] = {}
+        self.closures: dict[tuple[int, bool], list[int]] = {}
         self.ordered = {nfa.owners[state] for state in nfa.lazy}
 
     def spend(self, steps: int, states: int, threads: Sequence[int]) -> None:
@@ -108,26 +114,27 @@ class Subsets:
             cause = f"needs a lexer beyond the limit of {limits.LEXER_STATES:,} states or {limits.LEXER_STEPS:,} steps"
             raise self.nfa.tokens[max(set(owners), key=owners.count)].error(cause, LimitError)
 
-    def closure(self, first: int) -> list[int]:
+    def closure(self, first: int, opening: bool = False) -> list[int]:
         """The threads that read or end, reached from this one without reading, in order."""
-        if first not in self.closures:
+        if (first, opening) not in self.closures:
             found, seen, pending = [], set(), [first]
             while pending:
                 if (thread := pending.pop()) not in seen:
                     seen.add(thread)
                     state = thread >> 1
-                    if self.nfa.reads[state] is None and self.nfa.targets[state]:
+                    reads = self.nfa.reads[state]
+                    if self.nfa.targets[state] and (reads is None or (opening and reads == START)):
                         passed = thread & 1 | (state in self.nfa.lazy)
                         pending += [2 * target + passed for target in reversed(self.nfa.targets[state])]
                     else:
                         found.append(thread)
             self.spend(len(seen), 0, [first])
-            self.closures[first] = found
-        return self.closures[first]
+            self.closures[first, opening] = found
+        return self.closures[first, opening]
 
-    def subset(self, firsts: Sequence[int]) -> tuple[int, ...]:
+    def subset(self, firsts: Sequence[int], opening: bool = False) -> tuple[int, ...]:
         owners, targets = self.nfa.owners, self.nfa.targets
-        threads = [thread for first in firsts for thread in self.closure(first)]
+        threads = [thread for first in firsts for thread in self.closure(first, opening)]
         self.spend(len(threads), 0, firsts)
         if not self.ordered:
             return tuple(sorted(set(threads)))
@@ -146,12 +153,12 @@ def determinised(tokens: Sequence[Token], definitions: Mapping[Nonterminal, Alte
     nfa = Nfa(tokens, definitions)
     pieces = partition(reads for reads in nfa.reads if isinstance(reads, str | CharClass))
     numbers = {piece: n for n, piece in enumerate(dict.fromkeys(p for group in pieces.values() for p in group))}
-    by_terminal = {terminal: [numbers[piece] for piece in group] for terminal, group in pieces.items()}
-    letters = [[] if r is None else [len(numbers)] if isinstance(r, EndOfText) else by_terminal[r] for r in nfa.reads]
+    read: dict[object, list[int]] = {None: [], START: [], END: [len(numbers)]}
+    read.update((terminal, [numbers[piece] for piece in group]) for terminal, group in pieces.items())
+    letters = [read[reads] for reads in nfa.reads]
     subsets = Subsets(nfa)
-    anchored = {owner for owner, reads in zip(nfa.owners, nfa.reads, strict=True) if isinstance(reads, EndOfText)}
-    dfa = Dfa(list(numbers), [], [], subsets.ordered | anchored)
-    order = [subsets.subset([2 * start for start in nfa.starts])]
+    dfa = Dfa(list(numbers), [], [], subsets.ordered | nfa.anchored, int(START in nfa.reads))
+    order = [subsets.subset([2 * start for start in nfa.starts], bool(state)) for state in range(dfa.opening + 1)]
     states: dict[tuple[int, ...], int] = {}
     after: dict[tuple[int, ...], int] = {}
     for threads in order:
@@ -162,7 +169,7 @@ def determinised(tokens: Sequence[Token], definitions: Mapping[Nonterminal, Alte
             for letter in letters[thread >> 1]:
                 moved[letter].append(2 * targets[0] + (thread & 1))
         subsets.spend(len(threads) + sum(map(len, moved.values())), len(order), threads)
-        if not dfa.moves:
+        if len(dfa.moves) <= dfa.opening:
             for token in (tokens[end] for end in ends if tokens[end].name):
                 raise token.error("can be empty; write it with + and make its uses optional")
             dfa.altered.update(ends)

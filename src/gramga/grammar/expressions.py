@@ -28,17 +28,19 @@ class Repeat:
 
 
 @dataclass(frozen=True, slots=True)
-class EndOfText:
-    """`$`, which only a token may hold."""
+class Anchor:
+    """The start or the end of the text, which only a token may hold."""
+
+    sign: str
 
 
-Leaf = str | CharClass | Nonterminal | EndOfText
+Leaf = str | CharClass | Nonterminal | Anchor
 Item = Leaf | Group | Repeat
 Items = tuple[Item, ...]
 Alternatives = tuple[Items, ...]
 
 EMPTY = Group(((),), 1)
-END = EndOfText()
+START, END = Anchor("^"), Anchor("$")
 
 
 def depth_over(items: Iterable[Item]) -> int:

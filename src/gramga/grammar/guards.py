@@ -68,6 +68,8 @@ class Guards:
             setattr(self, method.__name__, cache(method))
         self.guard(frozenset())
         self.ended = self.guard(frozenset({2}))  # what `$` leaves
+        self.opening = len(self.sets) if self.dfa.opening else FREE  # it demands nothing, and lets `^` match
+        self.sets.append(frozenset())
 
     def guard(self, rows: frozenset[int]) -> int:
         if 1 in rows:
@@ -85,7 +87,8 @@ class Guards:
     def edges(self, node: Node) -> dict[Node, list[int]]:
         """The nodes that come next, each with the letters that lead there. Only `$` leads by the last letter."""
         found, guards = defaultdict(list), self.row(node[1])
-        for letter, target in self.dfa.moves[node[0]].items() if node[1] != self.ended else ():
+        moves = self.dfa.moves[self.dfa.opening if node == (0, self.opening) else node[0]]
+        for letter, target in moves.items() if node[1] != self.ended else ():
             if guards[letter] != BROKEN:
                 found[target, guards[letter] if letter < self.end else self.ended].append(letter)
         return found
@@ -126,9 +129,11 @@ class Guards:
 
     def effects(self, guard: int) -> int:
         """A bit for each token that the guard makes a difference to."""
-        guards, touched = self.row(guard), 0
-        for letter, target in self.dfa.moves[0].items():
+        guards, touched, usual = self.row(guard), 0, self.dfa.moves[0].items()
+        for letter, target in usual:
             touched |= self.prospects[target] if guards[letter] != FREE else 0
+        for _, target in usual ^ self.dfa.moves[self.dfa.opening].items() if guard == self.opening else ():
+            touched |= self.prospects[target]
         return touched
 
     def may_end(self, guard: int) -> bool:

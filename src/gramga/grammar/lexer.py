@@ -55,11 +55,12 @@ class Lexer:
         """It numbers tokens by their places in `terminals`, and one that no rule uses as the next number."""
         numbers = {int(terminal): number for number, terminal in enumerate(terminals)}
         numbers |= dict.fromkeys(self.skipped, SKIPPED) | {NO_TOKEN: NO_TOKEN}
-        return Scanner(self.dfa.alphabet, self.dfa.moves, [numbers.get(k, len(terminals)) for k in self.dfa.accepts])
+        ending = [numbers.get(token, len(terminals)) for token in self.dfa.accepts]
+        return Scanner(self.dfa.alphabet, self.dfa.moves, ending, self.dfa.opening)
 
     def unfinished(self, text: str, start: int, wanted: int) -> tuple[int, int]:
         """How far the text from there can begin a wanted or a skipped token, and the bits of those that it can."""
-        letters, state, at = TerminalMap(self.dfa.alphabet), 0, start
+        letters, state, at = TerminalMap(self.dfa.alphabet), 0 if start else self.dfa.opening, start
         wanted |= sum(1 << token for token in self.skipped)
         while at < len(text) and (letter := letters.number(text[at])) < len(self.dfa.alphabet):
             following = self.dfa.moves[state].get(letter)

@@ -62,7 +62,8 @@ class Product:
         self.waiting: dict[Goal, list[Dot]] = defaultdict(list)
         self.pending: list[Dot] = []
         self.steps = 0
-        self.predict((TEXT, FREE))
+        self.start = TEXT, guards.opening
+        self.predict(self.start)
         while self.pending:
             self.visit(self.pending.pop())
 
@@ -188,7 +189,7 @@ class Writer:
             yield ()
 
     def written(self) -> dict[Nonterminal, Alternatives]:
-        self.named("Text", self.instances, (TEXT, FREE), frozenset(self.product.finished[TEXT, FREE]))
+        self.named("Text", self.instances, self.product.start, frozenset(self.product.finished[self.product.start]))
         rules = {head: tuple(dict.fromkeys(bodies())) or ((head,),) for head, bodies in self.unwritten}
         return rules | {head: self.syntax.definitions[head] for head in self.whole_tokens}
 

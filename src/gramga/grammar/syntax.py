@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from gramga._support import limits
 from gramga.errors import InputError, choose
-from gramga.grammar.expressions import END, Alternatives, Group, Item, Items, Repeat, nonterminals_in, size_of, walk
+from gramga.grammar.expressions import Alternatives, Anchor, Group, Item, Items, Repeat, nonterminals_in, size_of, walk
 from gramga.rules import NAME, CharClass, Nonterminal, SymbolKind, namer, symbol_kind
 
 LAST_BYTE = 0xFF
@@ -132,8 +132,8 @@ class Syntax:
         for item in self.vocabulary:
             if cause := self.fault_of(item):
                 raise self.error_at(item, self.rules, cause)
-        if END in self.vocabulary and END in walk(body for group in self.parser_rules.values() for body in group):
-            raise self.error_at(END, self.parser_rules, "holds $, which only a token may")
+            if type(item) is Anchor and item in walk(body for group in self.parser_rules.values() for body in group):
+                raise self.error_at(item, self.parser_rules, f"holds {item.sign}, which only a token may")
         limits.check_limit("the size of the grammar", self.size, limits.GRAMMAR_SIZE)
 
     def fault_of(self, item: object) -> str | None:
@@ -146,7 +146,7 @@ class Syntax:
                 return "holds a class" + (", but the symbols are words" if item.ranges else " of no characters")
             wide = self.symbols == "bytes" and item.ranges[-1][1] > LAST_BYTE
         else:
-            return None if isinstance(item, Group | Repeat) or item == END else f"holds {item!r}, which is no terminal"
+            return None if isinstance(item, Group | Repeat | Anchor) else f"holds {item!r}, which is no terminal"
         return "holds a character above \\xff, but the symbols are bytes" if wide else None
 
     def place_of(self, head: Nonterminal) -> str:

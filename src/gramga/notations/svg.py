@@ -4,7 +4,7 @@ from html import escape
 
 import railroad
 
-from gramga.grammar.expressions import Alternatives, Group, Item, Repeat
+from gramga.grammar.expressions import START, Alternatives, Group, Item, Repeat
 from gramga.grammar.syntax import Syntax
 from gramga.notations.classes import write_class
 from gramga.notations.text import write_bounds
@@ -38,7 +38,9 @@ def box(item: Item, of_bytes: bool) -> object:
         return inner if item.least else railroad.Optional(inner)
     if isinstance(item, CharClass):
         return railroad.Terminal(write_class(item, of_bytes).replace(" ", "␣"))
-    return railroad.Terminal(shown(item)) if isinstance(item, str) else railroad.Comment("the end of the text")
+    if isinstance(item, str):
+        return railroad.Terminal(shown(item))
+    return railroad.Comment(f"the {'start' if item == START else 'end'} of the text")
 
 
 def tracks(alternatives: Alternatives, of_bytes: bool) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from gramga._support import limits
 from gramga.errors import InputError
-from gramga.grammar.expressions import END, Alternatives, Group, Item, Repeat, group, repeat
+from gramga.grammar.expressions import END, START, Alternatives, Group, Item, Repeat, group, repeat
 from gramga.grammar.syntax import Syntax, Token
 from gramga.notations.classes import read_class, write_class
 from gramga.rules import NAME, CharClass, Nonterminal, SymbolKind, symbol_kind
@@ -14,7 +14,7 @@ from gramga.rules import NAME, CharClass, Nonterminal, SymbolKind, symbol_kind
 LITERAL = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 CLASS = r"\[\^?+\]?+(?:[^\]\\]|\\.)*+\]"
 BOUNDS = r"(?:[?*+]|\{(?:[0-9]{1,18},?[0-9]{0,18}|,[0-9]{1,18})\})\??"
-PIECE = re.compile(rf"\s*+(?:({LITERAL}|{NAME.pattern}|[|()$]|{CLASS}|{BOUNDS})|(\S).*)")
+PIECE = re.compile(rf"\s*+(?:({LITERAL}|{NAME.pattern}|[|()^$]|{CLASS}|{BOUNDS})|(\S).*)")
 ESCAPES = re.compile(r"""(?:[^\\]|\\[\\'"abfnrtvxuUN0-7])*+""")
 MODE = re.compile(r"#\s*symbols:\s*(\S+)")
 LINE_END = re.compile(r"\r\n?|\n")
@@ -50,7 +50,7 @@ class TextReader:
 
     def __init__(self, source: str, of_bytes: bool) -> None:
         self.source, self.of_bytes, self.line = source, of_bytes, 0
-        self.leaves: dict[str, Item] = {"$": END}  # by their spelling
+        self.leaves: dict[str, Item] = {"^": START, "$": END}  # by their spelling
         self.first_lines: dict[str, int] = {}
         self.rules: dict[Nonterminal, list[list[Item]]] = {}
         self.places: dict[Nonterminal, str] = {}
@@ -175,7 +175,7 @@ def write_alternatives(alternatives: Alternatives, quote: Callable[[str], str], 
         if isinstance(item, Repeat):
             inner = written(item.item)
             return (f"({inner})" if isinstance(item.item, Repeat) else inner) + write_bounds(item) + "?" * item.lazy
-        return "$"
+        return item.sign
 
     return ["".join([f" {written(item)}" for item in body]) for body in alternatives]
 

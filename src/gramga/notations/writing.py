@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from gramga._support import limits
 from gramga.errors import InputError
 from gramga.grammar.classes import SURROGATES, with_choices, writable
+from gramga.grammar.expressions import START
 from gramga.grammar.lexer import Lexer
 from gramga.grammar.lowering import lowered
 from gramga.grammar.simplification import trim, without_unit_cycles
@@ -33,6 +34,11 @@ def check_text(syntax: Syntax, to: str) -> None:
 def without_lexer(syntax: Syntax) -> Syntax:
     """Exactly the same language. Some of its rules may derive nothing."""
     return Lexer(syntax).scannerless.syntax if syntax.tokens else syntax
+
+
+def without_start(syntax: Syntax) -> Syntax:
+    """For a consumer whose lexer has no `^`."""
+    return without_lexer(syntax) if START in syntax.vocabulary else syntax
 
 
 def trim_rules(syntax: Syntax, to: str) -> list[Rule]:

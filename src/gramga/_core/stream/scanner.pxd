@@ -10,6 +10,7 @@ cdef class Scanner:
     cdef TerminalMap letters
     cdef Ints table     # a row for each state: the next row for each letter and for the end, then its terminal
     cdef int width
+    cdef int32_t opening    # the row in which the first token starts
 
 
 @cython.final

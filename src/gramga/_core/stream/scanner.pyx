@@ -24,10 +24,11 @@ SKIPPED = SKIP
 
 @cython.final
 cdef class Scanner:
-    """`moves` and `alphabet` are a `Dfa`'s. `terminals[state]` is the number that ends there, -1, or SKIPPED."""
+    """`terminals[state]` is the number that ends there, -1, or SKIPPED. The rest are a `Dfa`'s."""
 
-    def __cinit__(self, list alphabet not None, list moves not None, list terminals not None):
+    def __cinit__(self, list alphabet not None, list moves not None, list terminals not None, int opening):
         self.letters, self.width = TerminalMap(alphabet), len(alphabet) + 3
+        self.opening = opening * self.width
         cdef int32_t* row = filled(&self.table, <Py_ssize_t>len(moves) * self.width, NONE)
         cdef int letter, unknown = len(alphabet)
         for targets, terminal in zip(moves, terminals):
@@ -79,7 +80,7 @@ cdef class Scan:
         cdef int32_t* noted
         cdef int kind = self.kind
         while count < room and start < length:
-            row, terminal, at, end, following = 0, NONE, start, start, 0
+            row, terminal, at, end, following = 0 if start else self.scanner.opening, NONE, start, start, 0
             while following != NONE:
                 limit = min((at | STRIDE - 1) + 1, length)
                 while at < limit:

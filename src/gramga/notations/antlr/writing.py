@@ -27,7 +27,7 @@ from gramga.notations.antlr.names import Names
 from gramga.notations.antlr.patterns import Patterns, substituted
 from gramga.notations.classes import category, written_ranges
 from gramga.notations.text import WIDTH
-from gramga.notations.writing import check_text, escaped
+from gramga.notations.writing import check_text, escaped, without_start
 from gramga.rules import CharClass, Nonterminal, Terminal
 
 ASTRAL = "\\u{{{:x}}}"
@@ -185,5 +185,5 @@ def lexed(syntax: Syntax) -> Syntax:
 
 def write(syntax: Syntax) -> str:
     check_text(syntax, "antlr")
-    writer = Writer(lexed(syntax))
+    writer = Writer(lexed(without_start(syntax)))
     return "\n".join(["grammar Learned;", "", *writer.parser_rules(), "", *writer.lexer_rules(), ""])

@@ -18,7 +18,7 @@ from gramga.notations.lark.lalr import is_lalr
 from gramga.notations.lark.terminals import Pattern, TokenPatterns
 from gramga.notations.regex.writing import write_pattern
 from gramga.notations.text import WIDTH, write_bounds
-from gramga.notations.writing import check_text, escaped, safe_names, trim_rules
+from gramga.notations.writing import check_text, escaped, safe_names, trim_rules, without_start
 from gramga.rules import CharClass, Nonterminal, bodies_by_head, namer, terminals_of
 
 NO_MATCH = Pattern(r"[^\s\S]")
@@ -159,6 +159,7 @@ def compacted(syntax: Syntax) -> Syntax:
 
 def write(syntax: Syntax) -> str:
     check_text(syntax, "lark")
+    syntax = without_start(syntax)
     terminals = words(syntax) if syntax.symbols == "words" else Terminals({}, [])
     if syntax.is_plain and syntax.size > LARGEST_COMPACTED:
         bodies = bodies_by_head(trim_rules(syntax, "lark"))
