@@ -103,7 +103,7 @@ class Rule(NamedTuple):
 def symbol_kind(symbols: object, alphabet: Iterable[str] = ()) -> SymbolKind:
     """The checked setting, or if it is None, what the alphabet implies."""
     if symbols is None:
-        return "words" if any(len(symbol) > 1 for symbol in alphabet) else "characters"
+        return "words" if max([1, *map(len, alphabet)]) > 1 else "characters"
     kinds: dict[str, SymbolKind] = {"characters": "characters", "words": "words", "bytes": "bytes"}
     return choose("kind of symbols", symbols, kinds)
 
@@ -116,19 +116,20 @@ def join(string: Iterable[str], symbols: SymbolKind) -> Any:
 
 def encode(rules: Sequence[Rule]) -> tuple[bytes, tuple[Nonterminal, ...], tuple[Any, ...]]:
     """The code of the rules, with the nonterminals and terminals that its numbers stand for."""
-    nonterminals = {head: 0 for head, _ in rules}
-    nonterminals = {head: number for number, head in enumerate(nonterminals)}
-    terminals: dict[Terminal, int] = {}
-    code = array("i")
+    numbers: dict[Symbol, int] = dict(zip({head: None for head, _ in rules}, count()))
+    nonterminals: list[Any] = list(numbers)
+    terminals: list[Any] = []
+    code = []
     for head, body in rules:
-        code.append(nonterminals[head])
+        code.append(numbers[head])
         for symbol in body:
-            if isinstance(symbol, Nonterminal):
-                code.append(nonterminals.setdefault(symbol, len(nonterminals)))
-            else:
-                code.append(~terminals.setdefault(symbol, len(terminals)))
+            if (number := numbers.get(symbol)) is None:
+                kind = nonterminals if isinstance(symbol, Nonterminal) else terminals
+                numbers[symbol] = number = len(kind) if kind is nonterminals else ~len(kind)
+                kind.append(symbol)
+            code.append(number)
         code.append(END_OF_RULE)
-    return code.tobytes(), tuple(nonterminals), tuple(terminals)
+    return array("i", code).tobytes(), tuple(nonterminals), tuple(terminals)
 
 
 def bodies_by_head(rules: Iterable[Rule]) -> dict[Nonterminal, list[Body]]:

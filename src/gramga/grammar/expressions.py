@@ -5,6 +5,7 @@ Build them with the functions here. They bound the nesting, so code that walks a
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from gramga._support import limits
@@ -39,13 +40,17 @@ Item = Leaf | Group | Repeat
 Items = tuple[Item, ...]
 Alternatives = tuple[Items, ...]
 
+NESTED = Group, Repeat
 EMPTY = Group(((),), 1)
 START, END = Anchor("^"), Anchor("$")
 
 
 def depth_over(items: Iterable[Item]) -> int:
-    depth = 1 + max((item.depth for item in items if isinstance(item, Group | Repeat)), default=0)
-    limits.check_limit("the depth of nested groups and repeats", depth, limits.NESTING)
+    depth = 1
+    for item in items:
+        if isinstance(item, NESTED) and item.depth >= depth:
+            depth = item.depth + 1
+            limits.check_limit("the depth of nested groups and repeats", depth, limits.NESTING)
     return depth
 
 
@@ -54,7 +59,7 @@ def group(alternatives: Iterable[Iterable[Item]]) -> Item:
     bodies = tuple(map(tuple, alternatives))
     if len(bodies) == 1 and len(bodies[0]) == 1:
         return bodies[0][0]
-    return Group(bodies, depth_over(item for body in bodies for item in body))
+    return Group(bodies, depth_over(chain.from_iterable(bodies)))
 
 
 def alternatives_of(item: Item) -> Alternatives:
@@ -68,7 +73,13 @@ def items_of(item: Item) -> Items:
 
 def sequence(items: Iterable[Item]) -> Item:
     """One after the other, without needless groups. The empty `str` stands for nothing."""
-    return group([[part for item in items if item != "" for part in items_of(item)]])
+    parts: list[Item] = []
+    for item in items:
+        if isinstance(item, Group) and len(item.alternatives) == 1:
+            parts += item.alternatives[0]
+        elif item != "":
+            parts.append(item)
+    return parts[0] if len(parts) == 1 else Group((tuple(parts),), depth_over(parts))
 
 
 def choice(items: Iterable[Item]) -> Item:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Self
 
 from gramga._support import limits
@@ -34,6 +36,16 @@ class Syntax:
     symbols: SymbolKind = "characters"
     tokens: tuple[Token, ...] = ()
     places: Mapping[Nonterminal, str] = field(default_factory=dict, compare=False)  # of the rules, for errors
+    vocabulary: dict[Any, None] = field(init=False, compare=False, repr=False)  # the distinct items, at any depth
+    is_plain: bool = field(init=False, compare=False, repr=False)  # only nonterminals and lone terminals, and no lexer
+
+    def __post_init__(self) -> None:
+        items = dict.fromkeys(chain.from_iterable(self.bodies()))
+        flat = {str, Nonterminal}.issuperset(map(type, items))
+        if not flat:
+            items |= dict.fromkeys(walk([tuple(items)]))
+        plain = flat and not self.tokens and (self.symbols == "words" or {1}.issuperset(map(len, items)))  # type: ignore[arg-type]
+        vars(self).update(vocabulary=items, is_plain=plain)
 
     @classmethod
     def of(cls, rules: Iterable[tuple[Nonterminal, Iterable[Item]]], symbols: SymbolKind | None) -> Self:
@@ -41,9 +53,10 @@ class Syntax:
         bodies: dict[Nonterminal, list[Items]] = {}
         for head, body in rules:
             bodies.setdefault(head, []).append(tuple(body))
-        items = () if symbols else {item for group in bodies.values() for body in group for item in body}
-        literals = () if CharClass in map(type, items) else (item for item in items if isinstance(item, str))
-        return cls({head: tuple(group) for head, group in bodies.items()}, symbol_kind(symbols, literals))
+        syntax = cls({head: tuple(group) for head, group in bodies.items()}, symbol_kind(symbols))
+        if symbols is not None or syntax.is_plain or CharClass in map(type, syntax.vocabulary):
+            return syntax
+        return replace(syntax, symbols=symbol_kind(None, syntax.literals))
 
     @property
     def start(self) -> Nonterminal:
@@ -53,41 +66,26 @@ class Syntax:
         start = choose("start rule", name, {head.name: head for head in self.rules})
         return replace(self, rules={start: self.rules[start], **self.rules})
 
-    @cached_property
-    def definitions(self) -> Mapping[Nonterminal, Alternatives]:
-        """Of the rules and the named tokens."""
-        return {**self.rules, **{token.name: token.alternatives for token in self.tokens if token.name}}
-
     def namer(self) -> Callable[[str], str]:
         """A source of names that no rule or token has."""
         return namer(head.name for head in self.definitions)
 
     def bodies(self) -> Iterator[Items]:
-        for alternatives in (*self.rules.values(), *(token.alternatives for token in self.tokens)):
-            yield from alternatives
-
-    @cached_property
-    def vocabulary(self) -> dict[Any, None]:
-        """The distinct items, at any depth, in order."""
-        outermost = {item: None for body in self.bodies() for item in body}
-        nested = [item for item in outermost if type(item) in (Group, Repeat)]
-        return outermost | dict.fromkeys(walk([tuple(nested)])) if nested else outermost
+        return chain(*self.rules.values(), *map(attrgetter("alternatives"), self.tokens))
 
     @property
     def literals(self) -> list[str]:
         return [item for item in self.vocabulary if isinstance(item, str)]
 
     @cached_property
-    def is_plain(self) -> bool:
-        """Each place holds a nonterminal or one terminal, and there is no lexer."""
-        if self.tokens or not {str, Nonterminal}.issuperset(map(type, self.vocabulary)):
-            return False
-        return self.symbols == "words" or all(len(item) == 1 for item in self.vocabulary)
+    def definitions(self) -> Mapping[Nonterminal, Alternatives]:
+        """Of the rules and the named tokens."""
+        return {**self.rules, **{token.name: token.alternatives for token in self.tokens if token.name}}
 
     @property
     def size(self) -> int:
         if self.is_plain:
-            return sum(len(bodies) + sum(map(len, bodies)) for bodies in self.rules.values())
+            return sum(map(len, self.rules.values())) + sum(map(len, self.bodies()))
         return size_of(self.bodies(), self.symbols != "words")
 
     def reached(self, roots: Iterable[Nonterminal], within: Mapping[Nonterminal, Alternatives]) -> list[Nonterminal]:
@@ -119,17 +117,19 @@ class Syntax:
         """Refuse what has no meaning, and name its place."""
         if not self.rules:
             raise InputError("a grammar needs a rule; the empty language is S -> S")
-        seen = set(self.rules)
+        defined = dict(self.rules)
         for token in self.tokens:
             if self.symbols == "words":
                 raise token.error("needs characters, but the symbols are words")
-            if token.name in seen:
+            if token.name in defined:
                 raise token.error("is defined twice")
-            seen |= {token.name} if token.name else set()
-        for head in self.definitions:
+            defined |= {token.name: token.alternatives} if token.name else {}
+        for head in defined:
             if type(head) is not Nonterminal or not isinstance(head.name, str) or not NAME.fullmatch(head.name):
                 raise InputError(f"a head must be a Nonterminal with a name such as Expr or A2, not {head!r}")
         for item in self.vocabulary:
+            if type(item) is Nonterminal and item in defined:
+                continue
             if cause := self.fault_of(item):
                 raise self.error_at(item, self.rules, cause)
             if type(item) is Anchor and item in walk(body for group in self.parser_rules.values() for body in group):
@@ -138,7 +138,7 @@ class Syntax:
 
     def fault_of(self, item: object) -> str | None:
         if type(item) is Nonterminal:
-            return None if item in self.definitions else f"uses {item.name}, which has no rule"
+            return f"uses {item.name}, which has no rule"
         if isinstance(item, str) and item:
             wide = self.symbols == "bytes" and ord(max(item)) > LAST_BYTE
         elif isinstance(item, CharClass):

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from gramga._support import limits
 from gramga.errors import InputError
@@ -17,7 +18,6 @@ BOUNDS = r"(?:[?*+]|\{(?:[0-9]{1,18},?[0-9]{0,18}|,[0-9]{1,18})\})\??"
 PIECE = re.compile(rf"\s*+(?:({LITERAL}|{NAME.pattern}|[|()^$]|{CLASS}|{BOUNDS})|(\S).*)")
 ESCAPES = re.compile(r"""(?:[^\\]|\\[\\'"abfnrtvxuUN0-7])*+""")
 MODE = re.compile(r"#\s*symbols:\s*(\S+)")
-LINE_END = re.compile(r"\r\n?|\n")
 SIGNS: dict[str, tuple[int, int | None]] = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 EMPTY_HINT = "the empty string is an empty alternative, as in S -> 'a' S |"
 WIDTH = 100
@@ -37,6 +37,11 @@ def read_literal(piece: str) -> str:
     raise InputError(f"{piece} has a bad escape; a backslash is written \\\\")
 
 
+@lru_cache(256)  # many small grammars share a few names
+def read_name(piece: str) -> Nonterminal | None:
+    return Nonterminal(piece) if NAME.fullmatch(piece) else None
+
+
 def read_repeat(item: Item, piece: str) -> Item:
     lazy = len(piece) > 1 and piece.endswith("?")
     if piece[0] in SIGNS:
@@ -51,7 +56,7 @@ class TextReader:
     def __init__(self, source: str, of_bytes: bool) -> None:
         self.source, self.of_bytes, self.line = source, of_bytes, 0
         self.leaves: dict[str, Item] = {"^": START, "$": END}  # by their spelling
-        self.first_lines: dict[str, int] = {}
+        self.first_lines: dict[Nonterminal, int] = {}
         self.rules: dict[Nonterminal, list[list[Item]]] = {}
         self.places: dict[Nonterminal, str] = {}
         self.tokens: list[tuple[Nonterminal | None, list[list[Item]], str]] = []
@@ -59,9 +64,9 @@ class TextReader:
         self.outer: list[tuple[list[list[Item]], int]] = []
 
     def leaf(self, piece: str) -> Item:
-        if piece[0] not in "'\"[":
-            self.first_lines[piece] = self.line
-            return Nonterminal(piece)
+        if name := read_name(piece):
+            self.first_lines[name] = self.line
+            return name
         if self.of_bytes and not piece.isascii():
             raise InputError(f"{piece:.60} is not ASCII, and the symbols are bytes; write a byte as \\xe9")
         return read_class(piece, self.of_bytes) if piece[0] == "[" else read_literal(piece)
@@ -75,16 +80,15 @@ class TextReader:
         """Return what is left of the line."""
         self.end_rule()
         place = f"{self.source}, line {self.line}"
-        if skip := line.startswith("%") and re.match(r"%skip\b", line):
+        if skip := line[0] == "%" and re.match(r"%skip\b", line):
             self.bodies = [[]]
             self.tokens.append((None, self.bodies, place))
             return line[skip.end() :]
         name, arrow, rest = line.partition("->")
-        is_token = name.startswith(("%token ", "%token\t"))
-        if not arrow or not NAME.fullmatch(name := name[len("%token") * is_token :].strip()):
+        is_token = line[0] == "%" and name.startswith(("%token ", "%token\t"))
+        if not arrow or not (head := read_name((name.removeprefix("%token") if is_token else name).strip())):
             wanted = "%token NAME -> or %skip" if line[0] == "%" else "a name, then ->"
             raise InputError(f"expected {wanted}, then its alternatives; found {line!r:.60}")
-        head = Nonterminal(name)
         if is_token:
             self.bodies = []
             self.tokens.append((head, self.bodies, place))
@@ -123,22 +127,23 @@ class TextReader:
 
     def syntax(self, symbols: SymbolKind | None) -> Syntax:
         self.end_rule()
-        defined = {head.name for head in (*self.rules, *(name for name, _, _ in self.tokens if name))}
+        named = {name for name, _, _ in self.tokens}
         for name, self.line in self.first_lines.items():  # noqa: B020
-            if name not in defined:
-                raise InputError(f"{name} has no rule; a terminal needs quotes, and {EMPTY_HINT}")
+            if name not in self.rules and name not in named:
+                raise InputError(f"{name.name} has no rule; a terminal needs quotes, and {EMPTY_HINT}")
         if symbols is None:
-            spelled = self.tokens or any(piece[0] == "[" for piece in self.leaves)
-            symbols = symbol_kind(None, () if spelled else (s for s in self.leaves.values() if isinstance(s, str)))
+            spelled = self.tokens or CharClass in map(type, self.leaves.values())
+            symbols = symbol_kind(None, () if spelled else [s for s in self.leaves.values() if type(s) is str])
         rules = {head: tuple(map(tuple, bodies)) for head, bodies in self.rules.items()}
-        tokens = tuple(Token(name, tuple(map(tuple, bodies)), place) for name, bodies, place in self.tokens)
-        return Syntax(rules, symbols, tokens, self.places)
+        tokens = [Token(name, tuple(map(tuple, bodies)), place) for name, bodies, place in self.tokens]
+        return Syntax(rules, symbols, tuple(tokens), self.places)
 
 
 def read(text: str, source: str, symbols: SymbolKind | None = None) -> Syntax:
     """Errors name `source` and the line. `symbols` overrides what the text says or implies."""
     limits.check_limit(f"{source}: the length of the text", len(text), 16 * limits.GRAMMAR_SIZE)
-    lines = list(enumerate(map(str.strip, LINE_END.split(text.removeprefix("\ufeff"))), 1))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    lines = list(enumerate(map(str.strip, text.split("\n")), 1))
     symbols, stated, reader = symbols and symbol_kind(symbols), None, TextReader(source, False)
     try:
         for reader.line, line in lines if "symbols:" in text else ():
@@ -177,7 +182,7 @@ def write_alternatives(alternatives: Alternatives, quote: Callable[[str], str], 
             return (f"({inner})" if isinstance(item.item, Repeat) else inner) + write_bounds(item) + "?" * item.lazy
         return item.sign
 
-    return ["".join([f" {written(item)}" for item in body]) for body in alternatives]
+    return [" ".join(["", *map(written, body)]) for body in alternatives]
 
 
 def write_lines(syntax: Syntax, quote: Callable[[str], str]) -> Iterator[str]:

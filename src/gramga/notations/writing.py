@@ -58,6 +58,8 @@ def without_classes(rules: Sequence[Rule], to: str) -> list[Rule]:
                 f"{to} has no classes, and {write_class(characters):.60} has over {LISTED_CLASS:,} characters to "
                 "list; narrow it, as to [ -~]"
             )
+    if not classes:
+        return list(rules)
     limits.check_limit("the size of the grammar without classes", sum(map(len, classes)), limits.GRAMMAR_SIZE)
     listed = with_choices(rules, {characters: list(writable(characters)) for characters in classes})
     fresh = namer(head.name for head, _ in rules)
