@@ -9,7 +9,6 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga._core.grammar.sources import GrammarList
 from gramga._core.support.runtime import raise_if_stopped
 from gramga._support.processes import Programs
 from gramga._support.threads import threads
@@ -17,7 +16,7 @@ from gramga.errors import InputTypeError, TeacherError
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus
 from gramga.grammar import Grammar
-from gramga.parsing.recognition import recognize_corpus
+from gramga.parsing.recognition import is_member, verdicts
 from gramga.rules import Symbols, join
 from gramga.teachers import Command, Reply, Teacher, Validator
 
@@ -53,19 +52,19 @@ class Oracle:
     def accepts_all(self, groups: Iterable[Iterable[Symbols]]) -> list[bool]:
         """For each group, whether all its strings are members. It asks in waves, and leaves a group once refused."""
         unasked = list(map(iter, groups))
-        verdicts, asked = [True] * len(unasked), 0
+        accepted, asked = [True] * len(unasked), 0
         while wave := [
-            (k, string) for k, rest in enumerate(unasked) if verdicts[k] for string in islice(rest, max(asked, 1))
+            (k, string) for k, rest in enumerate(unasked) if accepted[k] for string in islice(rest, max(asked, 1))
         ]:
             for (k, _), answer in zip(wave, self.ask_all([string for _, string in wave]), strict=True):
-                verdicts[k] &= answer
+                accepted[k] &= answer
             asked += max(asked, 1)
-        return verdicts
+        return accepted
 
     def ask_corpus(self, corpus: Corpus) -> NDArray[np.bool_]:
         """A grammar answers in one batch, which is too fast to be worth remembering."""
         if isinstance(self.teacher, Grammar):
-            return recognize_corpus(GrammarList([self.teacher], corpus.alphabet), corpus).accepted.ravel()
+            return verdicts(self.teacher, corpus)
         return np.array(self.ask_all(corpus.unpack()), np.bool_)
 
     def find_out(self, strings: list[Symbols]) -> None:
@@ -89,7 +88,7 @@ class Oracle:
     def own_reply(self, string: Symbols) -> Reply:
         raise_if_stopped()
         if isinstance(self.teacher, Grammar):
-            return Reply(self.teacher.accepts(string))
+            return Reply(is_member(self.teacher, string))
         if isinstance(self.teacher, Validator):
             return self.teacher.reply(self.question(string))
         try:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gramga.errors import InputError, import_extra
 from gramga.examples.corpus import is_numbers, listed
 from gramga.learning import learn
-from gramga.parsing.recognition import recognize
+from gramga.parsing.recognition import corpus_for, verdicts
 from gramga.rules import SymbolKind
 
 if not TYPE_CHECKING:
@@ -76,7 +76,7 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        accepted = recognize(self.grammar_, strings_of(X), workers=self.workers).accepted[0]
+        accepted = verdicts(self.grammar_, corpus_for([self.grammar_], strings_of(X)), self.workers)
         labels: NDArray[Any] = self.classes_[(accepted == (self.member_ == self.classes_[1])).astype(int)]
         return labels
 

@@ -14,7 +14,8 @@ from gramga.experiments import loads
 from gramga.experiments.report import Table
 from gramga.genetic.fitness import evaluate
 from gramga.grammar import Grammar
-from gramga.parsing.recognition import recognize
+from gramga.parsing.parser import Parser
+from gramga.parsing.recognition import verdicts
 
 BUDGET = 0.3  # seconds of repeats for each load, of which the fastest counts
 
@@ -30,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "grammar", metavar="GRAMMAR", nargs="?", help="time this grammar on FILE, not the built-in loads"
     )
+    shared.add_notation(parser, "grammar")
     shared.add_examples(parser, optional=True)
     parser.add_argument("--workers", type=int, default=1, metavar="N", help="threads (default: 1)")
     shared.add_json(parser)
@@ -50,10 +52,10 @@ def built_in(workers: int) -> Iterator[Load]:
 def users_own(options: Namespace) -> Iterator[Load]:
     if options.file is None:
         raise InputError("give a FILE of strings after the GRAMMAR")
-    grammar = shared.load_grammar(options.grammar)
+    grammar = shared.load_grammar(options)
     examples = shared.load_examples(options, grammar.symbols)
-    call = partial(recognize, grammar, examples, workers=options.workers)
-    yield Load(options.file, call, int(call().prefix.sum()), "symbols")  # those read before each parse stops
+    call = partial(verdicts, grammar, examples.corpus, options.workers)
+    yield Load(options.file, call, sum(Parser(grammar).stops(examples.corpus)), "symbols")
 
 
 def fastest(call: Callable[[], object]) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from gramga.cli import options as shared
 from gramga.errors import InputError
 from gramga.parsing.parser import Parser
-from gramga.parsing.recognition import recognize
+from gramga.parsing.recognition import verdicts
 
 EXPLAINED = 50
 
@@ -21,20 +21,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    grammar = shared.load_grammar(options.grammar)
+    grammar = shared.load_grammar(options)
     examples = shared.load_examples(options, grammar.symbols)
     if not len(examples):
         raise InputError(f"{examples.source}: there is no labelled example")
-    (accepted,), (prefix,) = recognize(grammar, examples, workers=options.workers)
+    accepted, parser = verdicts(grammar, examples.corpus, options.workers), Parser(grammar)
     wrong = np.flatnonzero(accepted != examples.labels).tolist()
     if options.json:
         mistakes = [
-            {"text": examples.text(k), "label": not accepted[k], "where": examples.where(k), "prefix": int(prefix[k])}
-            for k in wrong
+            {"text": examples.text(k), "label": not accepted[k], "where": examples.where(k), "prefix": prefix}
+            for k, prefix in zip(wrong, parser.stops(examples.corpus.take(np.array(wrong, np.intp))), strict=True)
         ]
         shared.emit_json({"examples": len(examples), "errors": len(wrong), "mistakes": mistakes})
         return int(bool(wrong))
-    parser = Parser(grammar)
     for k in wrong if options.all else wrong[:EXPLAINED]:
         if accepted[k]:
             shared.report(f"{examples.where(k)}: accepts the non-member {shared.shown(examples.text(k))}")

@@ -7,13 +7,13 @@ from gramga.cli import options as shared
 
 def configure(parser: ArgumentParser) -> None:
     shared.add_grammar(parser, "first")
-    shared.add_grammar(parser, "second")
+    shared.add_grammar(parser, "second", "second-")
     parser.add_argument("--max-length", type=int, default=10, metavar="N", help="in symbols (default: 10)")
     shared.add_json(parser)
 
 
 def run(options: Namespace) -> int:
-    first, second = shared.load_grammar(options.first), shared.load_grammar(options.second)
+    first, second = shared.load_grammar(options, "first"), shared.load_grammar(options, "second")
     found = first.compare(second, max_length=options.max_length)
     owner = None
     if found is not None:
@@ -22,7 +22,7 @@ def run(options: Namespace) -> int:
     if options.json:
         shared.emit_json({"difference": found, "accepted_by": owner, "max_length": options.max_length})
     elif found is None:
-        shared.emit(f"The grammars agree on every string of up to {options.max_length} symbols.\n")
+        shared.report(f"The grammars agree on every string of up to {options.max_length} symbols.")
     else:
-        shared.emit(f"Only {owner} accepts {found!r}.\n")
+        shared.report(f"Only {owner} accepts {found!r}.")
     return int(found is not None)

@@ -1,5 +1,6 @@
 """`gramga export`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from gramga.cli import options as shared
@@ -14,5 +15,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     shared.check_output(options.output, options.grammar)
-    shared.emit(shared.load_grammar(options.grammar).export(options.to), options.output)
+    text = shared.load_grammar(options).export(options.to)
+    # Whatever reads a pattern from a file or a pipe would take a line end for part of it.
+    if not text.endswith("\n") and (options.to != "regex" or (options.output is None and sys.stdout.isatty())):
+        text += "\n"
+    shared.emit(text, options.output)
     return 0

@@ -14,6 +14,7 @@ from gramga.cli.options import counted, note
 from gramga.cli.summary import summarise
 from gramga.errors import GramgaError, InputError, TeacherError
 from gramga.examples import Examples
+from gramga.learner.method import symbols_needed
 from gramga.learning import learn
 from gramga.results import Interrupted, Progress, Result
 from gramga.teachers import Command, Teacher, Validator
@@ -34,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--start", metavar="GRAMMAR", help="a partial grammar to build on")
     parser.add_argument("--checkpoint", metavar="FILE", help="save the search there, and resume from it")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the islands on this Dask cluster")
+    shared.add_notation(parser, "start")
     group = parser.add_argument_group("a teacher")
     kinds = group.add_mutually_exclusive_group()
     kinds.add_argument(
@@ -120,8 +122,8 @@ def report(result: Result, ending: GramgaError | None, examples: Examples, optio
 def run(options: Namespace) -> int:
     shared.check_output(options.output, options.file, options.negative, options.checkpoint)
     settings = {name: value for name in (*PASSED, *SIZES) if (value := getattr(options, name)) is not None}
-    start = shared.load_grammar(options.start) if options.start else None
-    teacher, examples = teacher_of(options), shared.load_examples(options)
+    start = shared.load_grammar(options, "start") if options.start else None
+    teacher, examples = teacher_of(options), shared.load_examples(options, symbols_needed(start) if start else None)
     with ExitStack() as stack:
         executor = stack.enter_context(dask_executor(options.scheduler)) if options.scheduler else None
         stack.enter_context(signals.held())  # until the result is written

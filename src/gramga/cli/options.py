@@ -5,11 +5,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from gramga._support.files import check_writable, read_utf8, source_name, write_atomically
+from gramga._support.files import check_writable, write_atomically
 from gramga.cli import streams
 from gramga.errors import InputError
 from gramga.examples import Examples
 from gramga.grammar import Grammar
+from gramga.notations import SUFFIXES, read_grammar
 from gramga.rules import SymbolKind
 
 SHOWN_LENGTH = 100
@@ -35,8 +36,20 @@ def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write there, all or nothing")
 
 
-def add_grammar(parser: ArgumentParser, name: str = "grammar") -> None:
-    parser.add_argument(name, metavar=name.upper(), help="a grammar file, or - for standard input")
+def add_notation(parser: ArgumentParser, name: str, prefix: str = "") -> None:
+    """How to read the grammar that the argument `name` gives."""
+    group = parser.add_argument_group("reading the grammar" if name == "grammar" else f"reading the {name} grammar")
+    group.add_argument(
+        f"--{prefix}notation", dest=f"{name}_notation", choices=SUFFIXES.values(), help="(default: by suffix, or cfg)"
+    )
+    group.add_argument(
+        f"--{prefix}start-rule", dest=f"{name}_rule", metavar="NAME", help="(default: the notation's usual one)"
+    )
+
+
+def add_grammar(parser: ArgumentParser, name: str = "grammar", prefix: str = "") -> None:
+    parser.add_argument(name, metavar=name.upper(), help=f"a file ({' '.join(SUFFIXES)}), or - for standard input")
+    add_notation(parser, name, prefix)
 
 
 def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
@@ -72,8 +85,9 @@ def load_examples(options: Namespace, symbols: SymbolKind | None = None) -> Exam
     return examples
 
 
-def load_grammar(path: str) -> Grammar:
-    return Grammar.from_text(read_utf8(path).decode(), source=source_name(path))
+def load_grammar(options: Namespace, name: str = "grammar") -> Grammar:
+    given = vars(options)
+    return read_grammar(given[name], given[f"{name}_notation"], given[f"{name}_rule"])
 
 
 def check_output(output: str | None, *inputs: str | None) -> None:

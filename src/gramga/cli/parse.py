@@ -34,7 +34,7 @@ def string_of(options: Namespace, grammar: Grammar) -> Any:
 
 
 def run(options: Namespace) -> int:
-    grammar = shared.load_grammar(options.grammar)
+    grammar = shared.load_grammar(options)
     text = string_of(options, grammar)
     try:
         tree = grammar.parse(text)
@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
             shared.emit_json({"accepted": False, "position": error.position, "expected": expected})
         else:
             caret = shared.with_caret(Corpus.pack([text], grammar.symbols)[0], error.position, grammar.symbols)
-            shared.emit(f"{caret}\nNot a member: {error}.\n")
+            shared.report(f"{caret}\nNot a member: {error}.")
         return 1
     if options.json:  # flat, because JSON readers limit nesting
         nodes = [
@@ -54,5 +54,5 @@ def run(options: Namespace) -> int:
         ]
         shared.emit_json({"accepted": True, "nodes": nodes})
     else:
-        shared.emit(f"{tree.pretty()}\n")
+        shared.report(tree.pretty())
     return 0

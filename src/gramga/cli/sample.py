@@ -41,7 +41,7 @@ def one_line_each(draw: Callable[[int], list[Any]], count: int) -> list[Any]:
 
 def run(options: Namespace) -> int:
     shared.check_output(options.output, options.grammar)
-    grammar = shared.load_grammar(options.grammar)
+    grammar = shared.load_grammar(options)
     lengths = {"min_length": options.min_length, "max_length": options.max_length}
     at_random = grammar.near_misses if options.near_misses else grammar.sample
     draw = (

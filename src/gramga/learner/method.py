@@ -9,17 +9,28 @@ from gramga.grammar import Grammar
 from gramga.learner import saving
 from gramga.learner.pipeline import Learner
 from gramga.oracle import Oracle
+from gramga.rules import SymbolKind, symbol_kind
 from gramga.search import Mapper, Sample
 
 KIND = "the default learner"
+
+
+def symbols_needed(start: Grammar) -> SymbolKind | None:
+    """Of the examples. Plain rules over single characters suit any kind."""
+    syntax = start._syntax
+    return (
+        None
+        if syntax.is_plain and start.symbols != "bytes" and symbol_kind(None, syntax.literals) != "words"
+        else start.symbols
+    )
 
 
 class DefaultSearch:
     def __init__(
         self, sample: Sample, oracle: Oracle | None, *, seed: int, max_errors: int | None, start: Grammar | None
     ) -> None:
-        if start is not None and sample.examples.symbols != "words" and any(len(t) > 1 for t in start.terminals):
-            raise InputError(f"the start grammar has words, but the examples have {sample.examples.symbols}")
+        if start is not None and symbols_needed(start) not in (None, sample.examples.symbols):
+            raise InputError(f"the start grammar has {start.symbols}, but the examples have {sample.examples.symbols}")
         self.learner = Learner(sample.examples, sample.distinct, sample.weights(), seed, max_errors, start)
         self.learner.start_code()  # refuses a start that the search cannot hold
         self.oracle = oracle

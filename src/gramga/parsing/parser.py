@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,30 @@ from gramga.grammar.facts import shortest_derivations
 from gramga.grammar.lexer import Lexer
 from gramga.grammar.lowering import lowered
 from gramga.notations.classes import write_class
-from gramga.parsing.recognition import terminal_numbers
+from gramga.parsing.recognition import recognize_all, terminal_numbers, verdicts
 from gramga.parsing.trees import Tree
 from gramga.rules import Body, CharClass, Nonterminal, Rule, Symbol, encode, join
 
 SHOWN_OPTIONS, SHOWN_TOKEN = 12, 40
 
 Numbers = NDArray[np.int32]
+
+
+class Tables(NamedTuple):
+    """What `derive` takes. The lists are by the number of a nonterminal."""
+
+    packed: Packed
+    labels: list[str | Literal[False] | None]
+    literals: list[list[Any]]  # the leaf of a helper that reads a long literal
+    empties: list[tuple[int, str | None, list[int]]]  # head, label and body of each empty derivation, parts first
+
+    def fixed_nodes(self) -> list[list[Any]]:
+        """Afresh for each tree, since its owner may change it. Without sharing, one could be exponentially large."""
+        fixed = self.literals.copy()
+        for head, label, body in self.empties:
+            children = [node for part in body for node in fixed[part]] if body else []
+            fixed[head] = [Tree(label, children)] if label else children
+        return fixed
 
 
 def one_of(options: Iterable[str], may_end: bool) -> str:
@@ -64,19 +81,20 @@ class Parser:
         return disjoint(rules + [Rule(helper, tuple(text)) for helper, text in self.literals.items()])
 
     @cached_property
-    def tables(self) -> tuple[Packed, list[str | Literal[False] | None], list[list[Any]]]:
-        """The code, labels and fixed nodes that `derive` takes."""
+    def tables(self) -> Tables:
         code, nonterminals, terminals = encode(rules := self.rules())
         labels: list[str | Literal[False] | None] = [
             head.name if head in self.syntax.rules else False if head in self.literals else None
             for head in nonterminals
         ]
-        fixed: dict[Symbol, list[Any]] = {helper: [self.leaf(text)] for helper, text in self.literals.items()}
-        for head, (length, body) in shortest_derivations(rules).items():
-            if not length:
-                children = [node for symbol in body for node in fixed[symbol]]
-                fixed[head] = [Tree(head.name, children)] if head in self.syntax.rules else children
-        return Packed(code, len(nonterminals), terminals), labels, [fixed.get(head, []) for head in nonterminals]
+        literals = [[self.leaf(self.literals[head])] if head in self.literals else [] for head in nonterminals]
+        numbers: dict[Symbol, int] = {head: number for number, head in enumerate(nonterminals)}
+        empties = [
+            (numbers[head], labels[numbers[head]] or None, [numbers[symbol] for symbol in body])
+            for head, (length, body) in shortest_derivations(rules).items()
+            if not length and (body or head in self.syntax.rules)
+        ]
+        return Tables(Packed(code, len(nonterminals), terminals), labels, literals, empties)
 
     def leaf(self, text: str) -> Any:
         return join(text, "bytes") if self.of_bytes else text
@@ -98,14 +116,14 @@ class Parser:
             string = self.corpus(string)[0]  # it can be read only once
         if not self.grammar.accepts(string):
             raise self.refusal(string)
-        packed, labels, fixed = self.tables
+        packed, labels, _, _ = self.tables
         if self.lexer:
             numbers, leaves = self.tokens(self.lexer, self.text(string), packed)
         else:
             corpus = self.corpus(string)
             numbers = terminal_numbers(packed.terminals, corpus)
             leaves = np.array(list(map(self.leaf, corpus.alphabet)), object)[corpus.codes].tolist()
-        tree = derive(packed, numbers, leaves, Tree, labels, fixed)
+        tree = derive(packed, numbers, leaves, Tree, labels, self.tables.fixed_nodes())
         assert tree is not None, "the recogniser accepted the string"
         return tree
 
@@ -119,6 +137,15 @@ class Parser:
             Tree(name, [whole[start:end]]) if (name := names[number]) else whole[start:end]
             for number, start, end in zip(numbers.tolist(), *spans.T.tolist(), strict=True)
         ]
+
+    def stops(self, corpus: Corpus) -> list[int]:
+        """[string] the position of its refusal, or the length of a member."""
+        if not self.lexer:
+            return list(recognize_all([self.grammar], corpus).prefix[0].tolist())
+        stops: list[int] = corpus.lengths.tolist()
+        for k in np.flatnonzero(~verdicts(self.grammar, corpus)).tolist():
+            stops[k] = self.refusal(corpus[k]).position
+        return stops
 
     def refusal(self, string: Input) -> ParseError:
         """Why a non-member is none."""
