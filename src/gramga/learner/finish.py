@@ -1,20 +1,15 @@
 """Short, readable names and a steady order for a learned grammar."""
 
-import string
-from collections.abc import Sequence
+import re
+from dataclasses import replace
 
-from gramga.grammar.facts import reachable
-from gramga.rules import Body, Nonterminal, Rule, bodies_by_head, default_name, namer
+from gramga.grammar.expressions import Alternatives, Repeat, items_of, substituted, walk
+from gramga.grammar.syntax import Syntax
+from gramga.rules import Body, CharClass, Nonterminal, default_name, namer
 
-CLASS_NAMES: dict[frozenset[object], str] = {
-    frozenset(string.digits): "Digit",
-    frozenset(string.digits[1:]): "NonZero",
-    frozenset(string.ascii_lowercase): "Lower",
-    frozenset(string.ascii_uppercase): "Upper",
-    frozenset(string.ascii_letters): "Letter",
-    frozenset(string.ascii_lowercase + string.digits): "LowerOrDigit",
-    frozenset(string.ascii_letters + string.digits): "LetterOrDigit",
-}
+ENCLOSURES = {"()": "Parens", "[]": "Brackets", "{}": "Braces", "<>": "Angles", '""': "Quoted", "''": "Quoted"}
+KEYWORD = re.compile(r"\W*([A-Za-z]{2,12})(?![A-Za-z])")
+NUMERIC, DIGITS = CharClass.of("0123456789+-.eE"), CharClass.of("0123456789")
 
 
 def place(body: Body) -> tuple[bool, bool, int, list[str]]:
@@ -23,20 +18,35 @@ def place(body: Body) -> tuple[bool, bool, int, list[str]]:
     return not body, len(body) == len(terminals) == 1, len(body), terminals
 
 
-def named(rules: Sequence[Rule]) -> list[Rule]:
-    """S, then letters in the order of first mention, then the well-known classes and their runs, by name."""
-    bodies = {head: sorted(group, key=place) for head, group in bodies_by_head(rules).items()}
-    start, *others = reachable(rules[0].head, bodies)
-    members = {head: frozenset(body[0] if len(body) == 1 else None for body in bodies[head]) for head in others}
-    wishes = {head: CLASS_NAMES[members[head]] for head in others if members[head] in CLASS_NAMES}
-    for one, name in list(wishes.items()):
-        runs = (head for head in others if {*bodies[head]} in ({(one,), (head, one)}, {(one,), (one, head)}))
-        wishes |= dict.fromkeys(runs, f"{name}Run")
-    fresh = namer([])
-    names = {head: default_name(n) for n, head in enumerate([start, *(head for head in others if head not in wishes)])}
-    names |= {head: Nonterminal(fresh(wishes[head])) for head in reversed(wishes)}
-    return [
-        Rule(name, tuple(names[symbol] if isinstance(symbol, Nonterminal) else symbol for symbol in body))
-        for head, name in names.items()
-        for body in bodies[head]
-    ]
+def wished_name(alternatives: Alternatives) -> str | None:
+    """After the rule's brackets, its keyword or its shape, if one of those tells what it is."""
+    leaves = [item for item in walk(alternatives) if isinstance(item, str | CharClass | Nonterminal)]
+    if any(isinstance(leaf, CharClass) and leaf & DIGITS for leaf in leaves) and all(
+        not isinstance(leaf, Nonterminal) and all(map(NUMERIC.__contains__, leaf)) for leaf in leaves
+    ):
+        return "Number"
+    if len(alternatives) > 1 or not leaves:
+        return None
+    first, last = alternatives[0][0], alternatives[0][-1]
+    if len(leaves) == 1 and isinstance(leaves[0], CharClass):
+        return "Chars" if isinstance(first, Repeat) else "Char"
+    if isinstance(first, str) and (keyword := KEYWORD.match(first)):
+        return keyword[1].capitalize()
+    if isinstance(first, str) and isinstance(last, str) and len(leaves) > 1:
+        return ENCLOSURES.get(first[0] + last[-1])
+    if isinstance(last, Repeat) and last.most is None and items_of(last.item)[1:] == alternatives[0][:-1] != ():
+        return "List"
+    return None
+
+
+def named(syntax: Syntax) -> Syntax:
+    """S, then the others in the order of first mention. Those that suggest no name get letters."""
+    heads, fresh = syntax.reached([syntax.start], syntax.rules), namer([])
+    wishes = {head: wish for head in heads[1:] if (wish := wished_name(syntax.rules[head]))}
+    names = {head: default_name(n) for n, head in enumerate(head for head in heads if head not in wishes)}
+    names |= {head: Nonterminal(fresh(wish)) for head, wish in wishes.items()}
+
+    def renamed(alternatives: Alternatives) -> Alternatives:
+        return tuple(tuple(substituted(item, names) for item in body) for body in alternatives)
+
+    return replace(syntax, rules={names[head]: renamed(syntax.rules[head]) for head in heads})

@@ -8,8 +8,8 @@ import numpy as np
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus
 from gramga.grammar import Grammar
-from gramga.learner.printing import printed
-from gramga.parsing.recognition import recognize
+from gramga.learner.printing import memorised_in, printed
+from gramga.parsing.recognition import verdicts
 from gramga.results import TEACHER, Mistake
 from gramga.rules import Symbols, join
 from gramga.search import Indices, Sample
@@ -36,7 +36,7 @@ class Verdicts:
 
     def judge(self, grammars: Sequence[Grammar], batch: Indices, workers: int) -> None:
         part = self.examples.take(batch)
-        self.wrong[:, batch] = recognize(grammars, part, workers=workers).accepted != part.labels
+        self.wrong[:, batch] = [verdicts(grammar, part.corpus, workers) != part.labels for grammar in grammars]
         self.judged[batch] = True
 
     def misjudged(self, rival: int) -> Indices:
@@ -110,11 +110,10 @@ class Judgement:
 
     def memorised(self) -> list[Symbols]:
         """The members that were written in, and those that the search gave a rule that derives nothing else."""
-        rules, examples = self.grammar.rules, self.sample.examples
-        start, members = rules[0].head, self.sample.side(True)
-        whole: set[Any] = set(self.listed)
-        if not any(start in body for _, body in rules):
-            whole |= {body for head, body in rules if head == start and len(body) > 1}
+        if self.grammar._lexer:  # nothing was written into it, and its literals are tokens
+            return []
+        examples, members = self.sample.examples, self.sample.side(True)
+        whole = {*self.listed, *memorised_in(self.grammar.rules)}
         alike = members[np.isin(examples.corpus.lengths[members], [len(body) for body in whole])]
         return [string for string in examples.corpus.take(alike).unpack() if string in whole]
 
