@@ -11,8 +11,7 @@ from typing import Any
 from gramga._support.files import PathLike
 from gramga._support.seeds import choose_seed
 from gramga.errors import InputError, InputTypeError, number_between, whole_number
-from gramga.examples import Examples
-from gramga.examples.corpus import String
+from gramga.examples import Examples, corpus
 from gramga.grammar import Grammar
 from gramga.learner.method import KIND, DefaultSearch
 from gramga.learner.pipeline import FEW_EXAMPLES
@@ -55,8 +54,8 @@ def method_named(name: str, settings: dict[str, Any], options: Options) -> Metho
 
 
 def learn(
-    positive: Examples | Iterable[String],
-    negative: Iterable[String] | None = None,
+    positive: Examples | Iterable[corpus.Sample],
+    negative: Iterable[corpus.Sample] | None = None,
     *,
     symbols: SymbolKind | None = None,
     seed: int | None = None,

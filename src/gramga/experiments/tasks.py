@@ -9,14 +9,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import Generator
 
-from gramga._core.grammar import sampler
 from gramga._support.files import PathLike
 from gramga._support.seeds import stream_seed
 from gramga.errors import InputError
 from gramga.examples import Examples
 from gramga.examples.readers import read_examples
 from gramga.grammar import Grammar
-from gramga.grammar.sampling import mutants
+from gramga.grammar.sampling import Sampler, mutants
+from gramga.parsing.recognition import is_member
 from gramga.rules import Symbols
 
 LONGEST = 30
@@ -37,8 +37,8 @@ class Task:
         cls, name: str, target: Grammar, count: int = 100, *, seed: int = 0, near_misses: bool = True
     ) -> Self:
         """Up to `count` distinct members and non-members to train on, and as many others to test on."""
-        rng, used = np.random.default_rng(seed), set[Symbols]()
-        train, test = (draw(target, target.terminals, count, MEAN_LENGTH, used, rng, near_misses) for _ in range(2))
+        rng, used, alphabet = np.random.default_rng(seed), set[Symbols](), target._once(Sampler).alphabet
+        train, test = (draw(target, alphabet, count, MEAN_LENGTH, used, rng, near_misses) for _ in range(2))
         return cls(name, train, test, target)
 
 
@@ -53,7 +53,8 @@ def draw(
 ) -> Examples:
     """Lankhorst's 5.2.1: no repeats, and Poisson lengths. Non-members are random strings or near misses."""
     lengths = [length for length in rng.poisson(mean, TRIES * count).tolist() if length <= LONGEST]
-    pools = {n: sampler.sample(target, lengths.count(n), n, n, stream_seed(rng)) or [] for n in sorted({*lengths})}
+    sampler = target._once(Sampler)
+    pools = {n: sampler.draw(lengths.count(n), n, n, stream_seed(rng)) or [] for n in sorted({*lengths})}
     members = [pools[length].pop() for length in lengths if pools[length]]
     if not members:
         raise InputError(f"the grammar has no member of about {mean} symbols to draw")
@@ -62,7 +63,7 @@ def draw(
     else:
         others = [tuple(alphabet[k] for k in rng.integers(len(alphabet), size=n)) for n in lengths[: 8 * count]]
     positive = [string for string in dict.fromkeys(members) if string not in used][:count]
-    negative = list(islice((s for s in dict.fromkeys(others) if s not in used and not target.accepts(s)), count))
+    negative = list(islice((s for s in dict.fromkeys(others) if s not in used and not is_member(target, s)), count))
     used.update(positive, negative)
     return Examples(positive, negative, symbols=target.symbols)
 

@@ -1,6 +1,7 @@
 """Hillis's co-evolution, as Lankhorst proposes it: extra examples breed to be hard for the grammars."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import numpy as np
 from numpy.random import Generator
@@ -15,8 +16,9 @@ from gramga.genetic.operators import rank_selection
 from gramga.genetic.strategy import Cohort, Method, Run
 from gramga.grammar import Grammar
 from gramga.oracle import Oracle, oracle_for
+from gramga.parsing.recognition import is_member
 from gramga.parsing.trees import Tree
-from gramga.rules import Symbols
+from gramga.rules import Symbols, join
 
 
 def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:
@@ -25,14 +27,17 @@ def spliced(first: Symbols, second: Symbols, rng: Generator) -> Symbols:
 
 def spans(grammar: Grammar, member: Symbols) -> list[tuple[str, int, int]]:
     """The label, start and end of each subtree of its parse."""
-    found, position = [], 0
-    for _, node in grammar.parse(member).walk():
-        leaves = node.leaves() if isinstance(node, Tree) else [node]
-        end = position + (len(leaves) if grammar.symbols == "words" else sum(map(len, leaves)))
+    tree = grammar.parse(join(member, grammar.symbols) if grammar._scanner else member)
+    if grammar._scanner:  # skipped text goes with the token before it
+        edges = [*grammar._scanner.tokens("".join(member))[1][:, 0].tolist(), len(member)]
+    else:
+        edges = [0, *accumulate(1 if grammar.symbols == "words" else len(leaf) for leaf in tree.leaves())]
+    found, passed = [], 0
+    for _, node in tree.walk():
         if isinstance(node, Tree):
-            found.append((node.label, position, end))
+            found.append((node.label, edges[passed], edges[passed + len(node.leaves())]))
         else:
-            position = end
+            passed += 1
     return found
 
 
@@ -80,7 +85,7 @@ class Coevolution(Method):
         children = []
         for pair in rank_selection(hardness, 2 * whole_number("births", self.births), run.rng, 2).reshape(-1, 2):
             first, second = strings[pair[0]], strings[pair[1]]
-            if label and grammar.accepts(first) and grammar.accepts(second):
+            if label and is_member(grammar, first) and is_member(grammar, second):
                 child = subtree_crossover(grammar, first, second, run.rng)
             else:
                 child = spliced(first, second, run.rng)

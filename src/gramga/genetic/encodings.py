@@ -138,6 +138,8 @@ class Encoding(ABC):
 
     def encode(self, grammar: Grammar | Iterable[Rule]) -> Chromosomes:
         """A chromosome of a grammar, or of rules as `decode_rules` gives them. Spare genes repeat the last."""
+        if isinstance(grammar, Grammar) and grammar.has_classes:
+            raise InputError("a chromosome holds neither classes nor tokens; write each choice of terminal as a rule")
         rules = list(grammar.rules if isinstance(grammar, Grammar) else grammar)
         names = [default_name(number) for number in range(self.nonterminals)]
         heads = list(dict.fromkeys(head for head, _ in rules))

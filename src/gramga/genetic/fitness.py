@@ -17,6 +17,7 @@ from gramga.errors import InputError, InputTypeError, choose, whole_number
 from gramga.examples import Examples
 from gramga.examples.corpus import Corpus
 from gramga.grammar import Grammar
+from gramga.grammar.cutting import unseen
 from gramga.oracle import oracle_for
 from gramga.parsing.recognition import Recognition, grammar_list, recognize_corpus
 from gramga.teachers import Teacher
@@ -111,7 +112,8 @@ class Judge:
         return scores
 
     def count_grammars(self, grammars: list[Grammar]) -> Counts:
-        corpus = self.corpus_with(t for grammar in (grammars if self.oracle else ()) for t in grammar.terminals)
+        terminals = (terminal for grammar in (grammars if self.oracle else ()) for terminal in grammar.terminals)
+        corpus = self.corpus_with(unseen(terminals, self.examples.alphabet))
         source = GrammarList(grammars, corpus.alphabet)
         table = self.measure(source, corpus, self.workers)
         if self.function not in (f1, f2, f3):

@@ -13,6 +13,8 @@ from gramga.genetic.evolution import Evolution
 from gramga.genetic.fitness import Fitness
 from gramga.genetic.methods import LANKHORST, METHODS
 from gramga.genetic.operators import point_mutation, two_point_crossover
+from gramga.grammar import Grammar
+from gramga.grammar.cutting import unseen
 from gramga.teachers import Teacher
 
 BUCKET_BRIGADE = "bucket-brigade"
@@ -44,7 +46,8 @@ class Preset:
         return replace(cls(method, "block", 4, 20, 4, 360, 500, "choubey", 0.8, CHOUBEY_MUTATIONS), **settings)
 
     def encoding_for(self, examples: Examples, teacher: Teacher | None = None) -> Encoding:
-        terminals = tuple(sorted({*examples.alphabet, *getattr(teacher, "terminals", ())}))
+        others = unseen(teacher.terminals, examples.alphabet) if isinstance(teacher, Grammar) else []
+        terminals = tuple(sorted({*examples.alphabet, *others}))
         sizes = self.nonterminals, self.rules, self.max_body
         return choose("encoding", self.encoding, ENCODINGS)(terminals, *sizes, examples.symbols)
 

@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +16,7 @@ from gramga._support import limits
 from gramga.errors import InputError, LimitError
 from gramga.examples import Examples
 from gramga.grammar import Grammar
+from gramga.grammar.cutting import Cut
 from gramga.learner.evolve.archipelago import Archipelago
 from gramga.learner.objective import Tolerance
 from gramga.learner.printing import printed
@@ -27,7 +29,7 @@ from gramga.learner.tokens.misreading import misreadings
 from gramga.learner.tokens.probing import merge_tokens, probe_lexicon
 from gramga.oracle import Oracle
 from gramga.parsing.recognition import recognize
-from gramga.rules import Symbols
+from gramga.rules import Symbols, terminals_of
 from gramga.search import Indices, Mapper
 
 SAMPLE = 1536  # of each label
@@ -63,6 +65,11 @@ class Learner:
     members: dict[Symbols, float] = field(default_factory=dict)  # of tokens, with their repeats
     non_members: dict[Symbols, None] = field(default_factory=dict)
     search: Archipelago | None = None
+    cut: Cut | None = None  # the start, as the search holds it
+
+    def __post_init__(self) -> None:
+        if self.start and not self.cut:
+            self.cut = Cut.of(self.start, self.examples.alphabet, MOST_RULES // 2)
 
     def advance(self, mapper: Mapper, oracle: Oracle | None) -> bool:
         """Take one step, or return False if there is nothing left to do. An exception leaves no trace."""
@@ -118,7 +125,7 @@ class Learner:
         self.pose(None, rng)
 
     def plain_lexicon(self) -> Lexicon:
-        symbols = {*self.examples.alphabet, *(self.start.terminals if self.start else ())}
+        symbols: set[Any] = {*self.examples.alphabet, *(terminals_of(self.cut.rules) if self.cut else ())}
         limits.check_limit("the number of different symbols", len(symbols), limits.LEARNED_ALPHABET)
         return Lexicon().extended(zip(symbols or "a"))
 
@@ -203,12 +210,12 @@ class Learner:
         self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
 
     def start_code(self) -> bytes | None:
-        if self.start is None:
+        if self.cut is None:
             return None
-        if (code := self.plain_lexicon().code(self.start.rules)) is None:
+        if (code := self.plain_lexicon().code(self.cut.rules)) is None:
             raise InputError(
                 f"the start grammar must generate a string, and have at most {MOST_NONTERMINALS} nonterminals "
-                f"and {MOST_RULES} rules of {LONGEST_BODY} symbols"
+                f"and {MOST_RULES} rules of {LONGEST_BODY} symbols, once it is written as plain rules"
             )
         return code
 
@@ -250,4 +257,5 @@ class Learner:
     def grammar(self) -> Grammar | None:
         if self.search is None or self.lexicon is None:
             return None
-        return printed(self.lexicon.rules(self.search.champion.code), self.examples.symbols)
+        rules = self.lexicon.rules(self.search.champion.code)
+        return printed(self.cut.restored(rules) if self.cut else rules, self.examples.symbols)

@@ -192,6 +192,8 @@ class Run:
         if self.search is None and isinstance(self.ending, Exception) and not isinstance(self.ending, TeacherError):
             return []  # the input was refused
         found = [grammar for grammar in (self.search and self.search.best(), self.options.start) if grammar]
+        if self.options.start and self.options.start.has_classes:
+            found.reverse()  # the search had only a cut copy of it, and so must do better to win
         if found or self.ending:
             return found
         corpus, members = self.sample.examples.corpus, self.sample.side(True)
