@@ -15,6 +15,7 @@ from gramga._support.files import write_atomically
 from gramga.errors import TeacherError
 from gramga.experiments import Task
 
+LEARNED_DYCK = Grammar.from_text("S -> ('(' S ')')*")
 DYCK = Grammar.from_text("S -> '(' S ')' S |")
 EXAMPLES = Task.from_grammar("", DYCK, 50, seed=1).train
 DATA = Path(__file__).parent / "data"
@@ -111,7 +112,7 @@ def test_files_of_the_first_format_still_open(tmp_path):
 
     path = shutil.copy(DATA / "taught-format-1.npz", tmp_path)
     result = learn(FEW, checkpoint=path, teacher=DYCK.accepts, max_queries=300)
-    assert (result.grammar, result.queries, result.evaluations) == (DYCK, 300, 15203)
+    assert (result.grammar, result.queries, result.evaluations) == (LEARNED_DYCK, 300, 15203)
 
     resumed, whole = tmp_path / "resumed", tmp_path / "whole"
     shutil.copy(DATA / "hybrid-format-1.npz", resumed)
@@ -129,7 +130,11 @@ def test_a_mended_teacher_is_asked_afresh(tmp_path):
     whole = learn(FEW, seed=1, teacher=DYCK.accepts)
     for path in (tmp_path / "run", shutil.copy(DATA / "broken-teacher-format-1.npz", tmp_path)):
         resumed = learn(FEW, teacher=DYCK.accepts, checkpoint=path)
-        assert (resumed.grammar, resumed.queries, resumed.evaluations) == (DYCK, whole.queries, whole.evaluations)
+        assert (resumed.grammar, resumed.queries, resumed.evaluations) == (
+            LEARNED_DYCK,
+            whole.queries,
+            whole.evaluations,
+        )
 
 
 def test_what_a_teacher_said_once_it_had_broken_is_not_kept(tmp_path):

@@ -53,7 +53,7 @@ def test_a_command_as_teacher(command, write):
     status, out, err = command("learn", write("x", "ab\nabab\n"), "--teacher", "grep -qxE '(ab)+'", "--seed", 1)
     assert Grammar.from_text(out).compare(Grammar.from_text("S -> 'a' 'b' | 'a' 'b' S")) is None
     status, out, err = command("learn", write("x", "ab\n"), "--teacher", "false", "--time-limit", 5)
-    assert (status, out) == (3, "S -> 'a' 'b'\n")
+    assert (status, out) == (3, "# symbols: characters\nS -> 'ab'\n")
     assert "the teacher rejects the member 'ab'" in err
 
 

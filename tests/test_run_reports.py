@@ -86,4 +86,4 @@ def test_what_there_was_no_time_to_judge_is_said(command, write):
 def test_a_grammar_that_rejects_most_members_is_exit_1(command, write):
     path = write("x", "\n".join(f"{'()' * n}[]" for n in range(50)))
     status, out, err = command("learn", path, "--start", write("g", "S -> '[' ']'"), "--time-limit", 0)
-    assert (status, out, "rejects most members: 98%" in err) == (1, "S -> '[' ']'\n", True)
+    assert (status, out, "rejects most members: 98%" in err) == (1, "# symbols: characters\nS -> '[]'\n", True)
