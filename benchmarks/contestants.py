@@ -78,19 +78,25 @@ def with_llguidance(source):
     return accepts
 
 
-def with_kbnf(source):
+def kbnf_reader(source):
+    """It takes bytes, which end in `$`."""
     config = kbnf.Config()
     config.expected_output_length = 2**32 - 1
     engine = kbnf.InternalEngine(source, kbnf.Vocabulary({0: kbnf.Token(b"$")}, {0: "$"}), config)
 
-    def accepts(text):
+    def accepts(data):
         engine.reset()
         try:
-            return engine.try_accept_new_bytes(f"{text}$".encode()) == kbnf.AcceptTokenResult.Finished
+            return engine.try_accept_new_bytes(data) == kbnf.AcceptTokenResult.Finished
         except ValueError:
             return False
 
     return accepts
+
+
+def with_kbnf(source):
+    accepts = kbnf_reader(source)
+    return lambda text: accepts(f"{text}$".encode())
 
 
 def with_xgrammar(source):

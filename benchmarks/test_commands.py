@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from test_features import EXAMPLES, JSON, WRITERS, large_grammar
+from test_features import EXAMPLES, JSON, NESTING_EXPORTS, WRITERS, flat_grammar, large_grammar, large_source
 
 from gramga import Grammar
 from gramga.experiments import loads
-from gramga.notations import EXPORTS
+from gramga.notations import SUFFIXES
 
 SCALES = pytest.mark.parametrize("scale", [1, 10])
 
@@ -60,9 +60,20 @@ def test_compare(command, length):
 
 
 @SCALES
-@pytest.mark.parametrize("to", EXPORTS)
+@pytest.mark.parametrize("to", NESTING_EXPORTS)
 def test_export(command, to, scale):
     assert command(f"export large --to {to}", large=large_grammar(100 * scale))
+
+
+@SCALES
+def test_export_regex(command, scale):
+    assert command("export flat --to regex", flat=flat_grammar(100 * scale))
+
+
+@SCALES
+@pytest.mark.parametrize("notation", SUFFIXES.values())
+def test_notation(command, notation, scale):
+    assert command(f"parse large 0xx --notation {notation}", large=large_source(notation, 100 * scale))
 
 
 @SCALES

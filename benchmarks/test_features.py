@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 
@@ -19,9 +20,10 @@ from gramga.genetic.encodings import ENCODINGS
 from gramga.genetic.fitness import FITNESS
 from gramga.genetic.methods import CHOUBEY
 from gramga.genetic.presets import Preset
-from gramga.notations import EXPORTS
+from gramga.notations import EXPORTS, SUFFIXES
 
 JSON = Grammar.from_text(loads.JSON)
+NESTING_EXPORTS = [to for to in EXPORTS if to != "regex"]
 EXAMPLES = loads.search_examples(random.Random(1))
 WRITERS = {
     "abbadingo": lambda text: f"1 {len(text)} {' '.join(text)}\n",
@@ -37,6 +39,17 @@ def large_grammar(heads):
     rng = random.Random(1)
     lines = (f"N{k} -> N{k} 'x' | '(' N{(k + 1) % heads} N{rng.randrange(heads)} | '{k % 10}'" for k in range(heads))
     return "\n".join(lines)
+
+
+def flat_grammar(heads):
+    """It does not nest, so it has a regular expression."""
+    lines = (f"N{k} -> 'k{k}=' [0-9]+ | N{k} ',' [a-z]+" for k in range(heads))
+    return "\n".join(["S -> " + " | ".join(f"N{k}" for k in range(heads)), *lines])
+
+
+def large_source(notation, heads):
+    text = large_grammar(heads)
+    return text if notation == "cfg" else Grammar.from_text(text).export(notation)
 
 
 @pytest.mark.parametrize(
@@ -62,10 +75,23 @@ def test_from_text(timed, read, heads):
 
 
 @pytest.mark.parametrize("heads", [1000, 10_000])
-@pytest.mark.parametrize("to", ["simplify", *EXPORTS])
+@pytest.mark.parametrize("to", ["simplify", *NESTING_EXPORTS])
 def test_rewrite(timed, to, heads):
     grammar = Grammar.from_text(large_grammar(heads))
     assert timed("simplify and export", grammar.simplify if to == "simplify" else lambda: grammar.export(to), rounds=1)
+
+
+@pytest.mark.parametrize("heads", [100, 1000])
+def test_regex(timed, heads):
+    grammar = Grammar.from_text(flat_grammar(heads))
+    assert re.fullmatch(timed("export a regex", lambda: grammar.export("regex"), rounds=1), "k7=10,a")
+
+
+@pytest.mark.parametrize("heads", [100, 1000])
+@pytest.mark.parametrize("notation", SUFFIXES.values())
+def test_read_grammar(timed, tmp_path, notation, heads):
+    (path := tmp_path / "large").write_text(large_source(notation, heads))
+    assert timed("read_grammar", lambda: gramga.read_grammar(path, notation), rounds=2).accepts("0xx")
 
 
 @WAYS
