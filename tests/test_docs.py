@@ -1,4 +1,4 @@
-"""Runs every `pycon` and `console` example in the manual, a page at a time, in a folder of its own."""
+"""Runs every `pycon` and `console` example in the manual, each page in a folder of its own, and follows its links."""
 
 import doctest
 import os
@@ -10,11 +10,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [
-    path
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if re.search("```(pycon|console)", path.read_text())
-]
+MANUAL = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [path for path in MANUAL if re.search("```(pycon|console)", path.read_text())]
 
 
 def run_console(block):
@@ -37,3 +34,22 @@ def test_examples(page, tmp_path, monkeypatch):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, clear_globs=False).failed
             names = test.globs
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_links(page):
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
