@@ -142,7 +142,7 @@ def test_an_output_that_fails_late_goes_to_standard_output(command, write, tmp_p
     status, out, err = command(
         "learn", write("x", "ab\n"), "-o", tmp_path / "out/g", "--teacher", teacher, "--max-queries", 5
     )
-    assert (status, out) == (2, "S -> 'a' 'b'\n")
+    assert (status, out) == (2, "# symbols: characters\nS -> 'ab'\n")
     assert "cannot write" in err and "standard output instead" in err
 
 

@@ -149,7 +149,7 @@ def test_a_python_teacher(command, write, tmp_path, monkeypatch):
 
 def test_a_broken_teacher_is_exit_3_after_the_grammar(command, write):
     status, out, err = command("learn", write("x", "ab\n"), "--teacher", "sh -c 'echo sorry >&2; exit 127'", "--json")
-    assert (status, json.loads(out)["grammar"], "  | sorry" in err) == (3, "S -> 'a' 'b'", True)
+    assert (status, json.loads(out)["grammar"], "  | sorry" in err) == (3, "# symbols: characters\nS -> 'ab'", True)
 
 
 def test_a_child_of_a_teacher_ends_with_its_question(tmp_path):
