@@ -192,6 +192,25 @@ def test_lazy_repeats_and_anchors_fold_into_plain_rules():
         assert list(map(grammar.accepts, TEXTS)) == gramga.recognize(grammar, TEXTS).accepted[0].tolist(), grammar
 
 
+def test_a_lexer_too_intricate_for_plain_rules_is_still_sampled(monkeypatch):
+    """A line comment that opens a long one forbids its closing ever after, and each set of those is a guard."""
+    brackets = "".join(f"\n%skip '#{c}' [\\s\\S]*? '{c}!'" for c in "abcdefghijklmnop")
+    grammar = Grammar.from_text(f"S -> (N | '(' S ')')*\n%token N -> [a-z]+\n%skip '#' [a-z]* ';'\n%skip ' '{brackets}")
+    monkeypatch.setattr("gramga._support.limits.LEXER_STEPS", 1_000_000)
+    with pytest.raises(LimitError, match="accepts, parse and sample"):
+        grammar.shortest(1)
+    assert all(map(grammar.accepts, members := grammar.sample(100, seed=1))) and len(set(members)) > 80
+    assert not any(map(grammar.accepts, grammar.near_misses(20, seed=1)))
+
+
+def test_samples_from_part_of_a_language_are_members(monkeypatch):
+    monkeypatch.setattr("gramga.grammar.scannerless.QUICK_STEPS", 1)
+    for written, _, verdicts in cases():
+        if written.tokens and any(verdicts):
+            assert all(map(written.accepts, Grammar.from_text(written.text).sample(12, seed=1, max_length=7)))
+    assert Grammar.from_text("S -> 'a' 'b'\n%token T -> 'abc'").sample(1) == ["ab"]
+
+
 def test_matches_that_fall_back_far_are_cut_right():
     """Each `a` is read to the end of the text and given back; without notes, that is 10^11 steps."""
     grammar = Grammar.from_text("S -> ('a' | 'c')* T?\n%token T -> 'a'+ 'b'")

@@ -94,7 +94,8 @@ class Grammar(Recognizable):
     ) -> list[Any]:
         """Random members, spread evenly over the lengths that have any.
 
-        `max_length` is by default 30 more than the least length in question.
+        `max_length` is by default 30 more than the least length in question. With a large lexer, the members are
+        those in which one character after each token shows that it has ended.
         """
         from gramga.grammar.sampling import Sampler
 
@@ -175,11 +176,7 @@ def can_join(words: Iterable[str], symbols: SymbolKind) -> bool:
 
 
 def plain_rules(grammar: Grammar) -> tuple[Rule, ...]:
-    if not grammar._lexer:
-        return tuple(lowered(grammar._syntax))
-    from gramga.grammar.simplification import trim
-
-    return tuple(trim(lowered(grammar._lexer.scannerless.syntax)))
+    return grammar._lexer.scannerless.plain_rules() if grammar._lexer else tuple(lowered(grammar._syntax))
 
 
 def from_plain_rules(grammar: Grammar) -> Grammar:

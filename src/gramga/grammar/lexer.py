@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gramga._core.grammar.terminals import TerminalMap
 from gramga._core.stream.scanner import SKIPPED, Scanner
+from gramga.errors import LimitError
 from gramga.grammar.automata import NO_TOKEN, Dfa, determinised
 from gramga.grammar.classes import disjoint
 from gramga.grammar.facts import spread
@@ -73,4 +74,7 @@ class Lexer:
     def scannerless(self) -> "Scannerless":
         from gramga.grammar.scannerless import scannerless
 
-        return scannerless(self)
+        try:
+            return scannerless(self)
+        except LimitError as error:
+            raise LimitError(f"{error}; accepts, parse and sample do not need that, and still work") from None

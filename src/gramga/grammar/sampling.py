@@ -74,23 +74,36 @@ def mutants(
 
 
 class Sampler:
-    def __init__(self, grammar: "Grammar") -> None:
-        self.grammar = grammar
-        self.whole = grammar if grammar._syntax.is_plain else packed(grammar.rules)
-        lexer = grammar._lexer
-        self.tight = packed(without_needless_gaps(grammar.rules, lexer.scannerless.gaps)) if lexer else None
+    """Unless it `is_exact`, its `rules` lack some members, and it asks an exact one where they have none to give."""
+
+    def __init__(self, grammar: "Grammar", exact: bool = False) -> None:
+        self.grammar, self.is_exact, self.tight = grammar, True, None
+        if lexer := grammar._lexer:
+            from gramga.grammar.scannerless import quickly_scannerless
+
+            folded, self.is_exact = (lexer.scannerless, True) if exact else quickly_scannerless(lexer)
+            self.rules = folded.plain_rules()
+            self.tight = packed(without_needless_gaps(self.rules, folded.gaps))
+        else:
+            self.rules = grammar.rules
+        self.whole = grammar if grammar._syntax.is_plain else packed(self.rules)
+
+    @cached_property
+    def exact(self) -> "Sampler":
+        return Sampler(self.grammar, exact=True)
 
     @cached_property
     def least_length(self) -> int:
-        rules = self.grammar.rules
-        if (shortest := shortest_derivations(rules).get(rules[0].head)) is None:
+        if shortest := shortest_derivations(self.rules).get(self.rules[0].head):
+            return shortest.length
+        if self.is_exact:
             raise InputError("the grammar's language is empty, so there is nothing to sample")
-        return shortest.length
+        return self.exact.least_length
 
     @cached_property
     def alphabet(self) -> Symbols:
         """A symbol for each terminal, and where there are classes, one that none of them holds."""
-        terminals = self.grammar.terminals
+        terminals = tuple(self.grammar._lexer.dfa.alphabet) if self.grammar._lexer else self.grammar.terminals
         if self.grammar.has_classes:
             others = (BYTES if self.grammar.symbols == "bytes" else ANY) - CharClass.of(terminals)
             terminals += (others & PRINTABLE or others,) if others else ()
@@ -118,6 +131,8 @@ class Sampler:
         limits.check_limit("the number of samples", count, limits.EXAMPLES)
         limits.check_limit("the number of symbols to sample", count * max_length, limits.CORPUS_SYMBOLS)
         found = self.draw(count, min_length, max_length, choose_seed(seed) % 2**64)
+        if found is None and not self.is_exact:
+            return self.exact.members(count, seed, min_length, max_length)
         if found is None:
             raise InputError(f"the grammar has no member of {min_length} to {max_length} symbols")
         return found

@@ -7,20 +7,23 @@ so a grammar whose tokens cannot run together keeps its shape.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from gramga._support import limits
+from gramga.errors import LimitError
 from gramga.grammar.classes import narrowed
 from gramga.grammar.expressions import Alternatives, Items
 from gramga.grammar.facts import lookaheads
-from gramga.grammar.guards import FREE, Guards, Node
+from gramga.grammar.guards import FREE, Guards, Node, short_sighted
 from gramga.grammar.lexer import Lexer
+from gramga.grammar.lowering import lowered
+from gramga.grammar.simplification import trim
 from gramga.grammar.syntax import Syntax
-from gramga.rules import NAME, CharClass, Nonterminal, Rule, Symbol, namer
+from gramga.rules import NAME, CharClass, Nonterminal, Rule, Symbol, Terminal, namer
 
 # No user's name is like these. A gap is any skipped text, and the nonterminal `k` is a gap and then token k.
 TEXT, GAP, TEXT_END = Nonterminal(" text"), Nonterminal(" gap"), "end"
+QUICK_STEPS = 1_000_000
 
 Goal = tuple[Symbol, int]  # with the guard that it starts under
 
@@ -61,7 +64,8 @@ class Product:
         self.finished: dict[Goal, dict[int, list[Dot]]] = {}  # by the guard that it leaves
         self.waiting: dict[Goal, list[Dot]] = defaultdict(list)
         self.pending: list[Dot] = []
-        self.steps = 0
+        self.callers: dict[tuple[int, int], list[Goal]] = defaultdict(list)  # by a rule and its first guard
+        self.complete: dict[tuple[int, int], list[Dot]] = defaultdict(list)
         self.start = TEXT, guards.opening
         self.predict(self.start)
         while self.pending:
@@ -82,12 +86,15 @@ class Product:
         elif isinstance(symbol, str):
             self.finished[goal] = {left: [] for left in self.guards.ends(guard, int(symbol))}
         for rule in self.by_head.get(symbol, ()):
-            self.reach(rule, 0, guard, guard)
+            first = self.simplest(guard, self.ahead[rule][0])
+            self.callers[rule, first].append(goal)
+            self.reach(rule, 0, first, first)
+            for dot in self.complete[rule, first]:
+                self.finish(goal, dot)
 
     def reach(self, rule: int, at: int, first: int, guard: int) -> dict[Dot, set[int]]:
-        self.steps += 10  # each takes about as long as ten of the lexer's
-        limits.check_limit("the steps to turn the lexer into rules", self.steps, limits.LEXER_STEPS)
-        dot = Dot(rule, at, first, self.simplest(guard, self.ahead[rule][at]))
+        self.guards.spend(1)
+        dot = Dot(rule, at, first, self.simplest(guard, self.ahead[rule][at]) if at else first)
         if dot not in self.ways:
             self.ways[dot] = {}
             self.pending.append(dot)
@@ -97,17 +104,21 @@ class Product:
         self.reach(dot.rule, dot.at + 1, dot.first, left).setdefault(dot, set()).add(left)
 
     def visit(self, dot: Dot) -> None:
-        head, body = self.rules[dot.rule]
-        if dot.at < len(body):
+        if dot.at < len(self.rules[dot.rule].body):
             if (goal := self.goal(dot)) not in self.finished:
                 self.predict(goal)
             self.waiting[goal].append(dot)
             for left in self.finished[goal]:
                 self.advance(dot, left)
             return
-        ends = self.finished[head, dot.first].setdefault(dot.guard, [])
+        self.complete[dot.rule, dot.first].append(dot)
+        for goal in self.callers[dot.rule, dot.first]:
+            self.finish(goal, dot)
+
+    def finish(self, goal: Goal, dot: Dot) -> None:
+        ends = self.finished[goal].setdefault(dot.guard, [])
         ends.append(dot)
-        for waiter in self.waiting[head, dot.first] if len(ends) == 1 else ():
+        for waiter in self.waiting[goal] if len(ends) == 1 else ():
             self.advance(waiter, dot.guard)
 
 
@@ -121,6 +132,8 @@ class Writer:
         self.gaps: set[Nonterminal] = set()
         self.names: dict[Hashable, Nonterminal] = {}
         self.unwritten: list[tuple[Nonterminal, Callable[[], Iterator[Items]]]] = []
+        for name in ("before", "standing_for", "terminal"):
+            setattr(self, name, cache(getattr(self, name)))
 
     def named(self, wish: str, bodies: Callable[..., Iterator[Items]], *key: Hashable) -> tuple[Nonterminal]:
         if key not in self.names:
@@ -148,7 +161,10 @@ class Writer:
 
     def after(self, dot: Dot, guards: set[int]) -> Items:
         """What stands for the symbol after the dot, where it must leave one of those guards."""
-        (symbol, guard), lefts = self.product.goal(dot), frozenset(guards)
+        self.guards.spend(1)
+        return self.standing_for(*self.product.goal(dot), frozenset(guards))
+
+    def standing_for(self, symbol: Symbol, guard: int, lefts: frozenset[int]) -> Items:
         if not isinstance(symbol, Nonterminal):
             return () if symbol == TEXT_END else self.token(int(str(symbol)), guard, lefts)
         if symbol.name.isdigit() and len(bodies := set(self.instances((symbol, guard), lefts))) == 1:
@@ -164,8 +180,7 @@ class Writer:
     def token(self, number: int, guard: int, lefts: frozenset[int]) -> Items:
         """As it was written, where neither the guards nor other tokens take anything from it."""
         token, guards = self.lexer.tokens[number], self.guards
-        unguarded = not guards.effects(guard) >> number & 1
-        if not unguarded or lefts != guards.ends(guard, number) or number in self.lexer.dfa.altered:
+        if guards.alters(guard, number) or lefts != guards.ends(guard, number) or number in self.lexer.dfa.altered:
             if number < len(self.lexer.literals) and isinstance(self.lexer.literals[number], str):
                 return token.alternatives[0]
             return self.rest((0, guard), number, lefts)
@@ -174,19 +189,21 @@ class Writer:
         return self.named("Skip", iter, token.alternatives) if number in self.lexer.skipped else token.alternatives[0]
 
     def rest(self, node: Node, number: int, lefts: frozenset[int]) -> Items:
-        name = self.lexer.tokens[number].name
-        return self.named(f"{name.name}_" if name else "Part", self.ways_on, node, number, lefts)
+        self.guards.spend(1)
+        name, possible = self.lexer.tokens[number].name, lefts & self.guards.lefts(node, number)
+        return self.named(f"{name.name}_" if name else "Part", self.ways_on, node, number, possible)
 
     def ways_on(self, node: Node, number: int, lefts: frozenset[int]) -> Iterator[Items]:
-        alphabet = self.lexer.dfa.alphabet
-        for target, letters in self.guards.onward(node, number):
-            read = [alphabet[letter] for letter in letters if letter < len(alphabet)]
-            if read:
-                yield narrowed(CharClass.of(read)), *self.rest(target, number, lefts)
-            elif self.guards.left(target, number) in lefts:
-                yield ()
+        for target, letters in self.guards.paths(node, number):
+            if not lefts.isdisjoint(self.guards.lefts(target, number)):
+                if letters[0] < self.guards.end:
+                    yield self.terminal(letters), *self.rest(target, number, lefts)
+                yield from [()] * (letters[-1] == self.guards.end)
         if self.guards.left(node, number) in lefts:
             yield ()
+
+    def terminal(self, letters: tuple[int, ...]) -> Terminal:
+        return narrowed(CharClass.of(self.lexer.dfa.alphabet[letter] for letter in letters if letter < self.guards.end))
 
     def written(self) -> dict[Nonterminal, Alternatives]:
         self.named("Text", self.instances, self.product.start, frozenset(self.product.finished[self.product.start]))
@@ -198,9 +215,20 @@ class Scannerless(NamedTuple):
     syntax: Syntax  # some of its rules may derive nothing
     gaps: set[Nonterminal]  # those that stand for skipped text
 
+    def plain_rules(self) -> tuple[Rule, ...]:
+        return tuple(trim(lowered(self.syntax)))
+
 
 def scannerless(lexer: Lexer, guards: Guards | None = None) -> Scannerless:
     writer = Writer(lexer, Product(lexer, guards or Guards(lexer)))
-    whole = Syntax(writer.written(), lexer.syntax.symbols)
-    rules = {head: whole.rules[head] for head in whole.reached([whole.start], whole.rules)}
-    return Scannerless(Syntax(rules, whole.symbols), writer.gaps)
+    written = writer.written()
+    rules = {head: written[head] for head in lexer.syntax.reached([next(iter(written))], written)}
+    return Scannerless(Syntax(rules, lexer.syntax.symbols), writer.gaps)
+
+
+def quickly_scannerless(lexer: Lexer) -> tuple[Scannerless, bool]:
+    """The whole language if that is quick, and else the members that `short_sighted` allows. True for the whole."""
+    try:
+        return scannerless(lexer, Guards(lexer, most_steps=QUICK_STEPS)), True
+    except LimitError:
+        return scannerless(lexer, Guards(lexer, short_sighted(lexer.dfa))), False

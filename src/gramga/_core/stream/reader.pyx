@@ -257,6 +257,8 @@ cdef class Recognizable(Packed):
         """Whether the string is a member. An unknown symbol is a rejection."""
         if self._scanner is not None:
             string = as_characters(string, self.symbols)
+            if isinstance(string, (list, tuple)) and all([isinstance(s, str) and len(s) == 1 for s in string]):
+                string = "".join(string)
             if type(string) is not str:
                 return self._scannerless.accepts(string)
         cdef Reader reader = self.borrow()
