@@ -14,7 +14,7 @@ from written import ALPHABET, JSON, texts, written_grammars
 
 from gramga import GramgaError, Grammar, read_grammar
 from gramga.grammar.expressions import Group, Repeat
-from gramga.notations import descent, gbnf
+from gramga.notations import gbnf
 from gramga.rules import Nonterminal, join
 
 SAMPLE = r"""# A list
@@ -143,7 +143,7 @@ def test_llguidance():
 
 
 def test_a_grammar_too_large_to_tidy(monkeypatch):
-    monkeypatch.setattr(descent, "LARGEST_TIDIED", 0)
+    monkeypatch.setattr("gramga.notations.writing.LARGEST_COMPACTED", 0)
     for grammar, strings in cases(30):
         export = grammar.export("gbnf")
         assert_same_language(grammar, strings, gbnf_verdict(export))

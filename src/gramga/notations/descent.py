@@ -26,12 +26,11 @@ from gramga.grammar.lowering import lowered, whole
 from gramga.grammar.rewriting import spaced, without_left_recursion
 from gramga.grammar.syntax import Syntax
 from gramga.grammar.tidying import peeled
-from gramga.notations.writing import trim_rules
+from gramga.notations.writing import is_left_plain, trim_rules
 from gramga.rules import Nonterminal
 
 Definitions = dict[Nonterminal, Item]
 
-LARGEST_TIDIED = 5000  # symbols; tidying takes several times as long as all the rest
 MOST_MUTUAL = 4  # rules that are left-recursive through each other; substitution can grow exponentially in them
 
 
@@ -188,7 +187,7 @@ def for_descent(syntax: Syntax, to: str) -> Descent:
 
     A written grammar keeps its names. A plain one is put in the compact forms, unless it is too large to be read.
     """
-    untidy = syntax.is_plain and syntax.size > LARGEST_TIDIED
+    untidy = is_left_plain(syntax)
     syntax, kept = of_characters(syntax, to)
 
     def tidied(rules: Syntax) -> Syntax:

@@ -16,6 +16,11 @@ from gramga.notations.text import WIDTH
 from gramga.rules import CharClass, Nonterminal, Rule, namer, terminals_of
 
 LISTED_CLASS = 1000  # characters, for a notation that has no classes
+LARGEST_COMPACTED = 800  # compacting plain rules takes several times as long as all the rest of an export
+
+
+def is_left_plain(syntax: Syntax) -> bool:
+    return syntax.is_plain and syntax.size > LARGEST_COMPACTED
 
 
 def check_text(syntax: Syntax, to: str) -> None:

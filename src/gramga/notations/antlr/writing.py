@@ -21,13 +21,13 @@ from gramga.grammar.expressions import (
 from gramga.grammar.lowering import lowered
 from gramga.grammar.simplification import trim
 from gramga.grammar.syntax import Syntax, Token
-from gramga.notations.antlr.descent import READABLE_SIZE, for_descent
+from gramga.notations.antlr.descent import for_descent
 from gramga.notations.antlr.lexing import with_tokens
 from gramga.notations.antlr.names import Names
 from gramga.notations.antlr.patterns import Patterns, substituted
 from gramga.notations.classes import category, written_ranges
 from gramga.notations.text import WIDTH
-from gramga.notations.writing import check_text, escaped, without_start
+from gramga.notations.writing import check_text, escaped, is_left_plain, without_start
 from gramga.rules import CharClass, Nonterminal, Terminal
 
 ASTRAL = "\\u{{{:x}}}"
@@ -163,7 +163,7 @@ class Writer:
 
 def lexed(syntax: Syntax) -> Syntax:
     """With a last token for all that is left, since ANTLR's lexer would only report that and drop it."""
-    is_large = syntax.is_plain and syntax.size > READABLE_SIZE
+    is_large = is_left_plain(syntax)
     if is_large:
         syntax = Syntax.of(trim(lowered(syntax)), syntax.symbols)
     elif syntax.is_plain or any(isinstance(item, Repeat) and item.most == 0 for item in syntax.vocabulary):

@@ -18,11 +18,10 @@ from gramga.notations.lark.lalr import is_lalr
 from gramga.notations.lark.terminals import Pattern, TokenPatterns
 from gramga.notations.regex.writing import write_pattern
 from gramga.notations.text import WIDTH, write_bounds
-from gramga.notations.writing import check_text, escaped, safe_names, trim_rules, without_start
+from gramga.notations.writing import check_text, escaped, is_left_plain, safe_names, trim_rules, without_start
 from gramga.rules import CharClass, Nonterminal, bodies_by_head, namer, terminals_of
 
 NO_MATCH = Pattern(r"[^\s\S]")
-LARGEST_COMPACTED = 3000  # a larger plain grammar is written as it is, for speed
 MOST_FORMS = 64  # Lark multiplies out the choices in a sequence
 COUNTED_BY_RULES = 50  # and lists every count of a repeat below this
 
@@ -161,7 +160,7 @@ def write(syntax: Syntax) -> str:
     check_text(syntax, "lark")
     syntax = without_start(syntax)
     terminals = words(syntax) if syntax.symbols == "words" else Terminals({}, [])
-    if syntax.is_plain and syntax.size > LARGEST_COMPACTED:
+    if is_left_plain(syntax):
         bodies = bodies_by_head(trim_rules(syntax, "lark"))
         writer = RuleWriter(bodies, syntax.vocabulary, terminals)
         writer.add_plain(bodies)
