@@ -108,10 +108,14 @@ def symbol_kind(symbols: object, alphabet: Iterable[str] = ()) -> SymbolKind:
     return choose("kind of symbols", symbols, kinds)
 
 
+def joined(strings: Iterable[Iterable[str]], symbols: SymbolKind) -> list[Any]:
+    """Sequences of symbols as users hold them: each a `str`, or `bytes`."""
+    texts = list(map((" " if symbols == "words" else "").join, strings))
+    return [text.encode("latin-1") for text in texts] if symbols == "bytes" else texts
+
+
 def join(string: Iterable[str], symbols: SymbolKind) -> Any:
-    """A sequence of symbols as users hold it: a `str`, or `bytes`."""
-    text = (" " if symbols == "words" else "").join(string)
-    return text.encode("latin-1") if symbols == "bytes" else text
+    return joined([string], symbols)[0]
 
 
 def encode(rules: Sequence[Rule]) -> tuple[bytes, tuple[Nonterminal, ...], tuple[Any, ...]]:

@@ -10,7 +10,7 @@ from gramga.examples.corpus import Input
 from gramga.grammar.classes import disjoint
 from gramga.grammar.lowering import lowered
 from gramga.grammar.syntax import Syntax
-from gramga.rules import Rule, SymbolKind, encode, join
+from gramga.rules import Rule, SymbolKind, encode, join, joined
 
 if TYPE_CHECKING:
     from gramga.grammar.lexer import Lexer
@@ -145,7 +145,7 @@ class Grammar(Recognizable):
     def _joined(self, strings: Iterable[Any]) -> list[Any]:
         if self.symbols == "words" and not can_join(self._syntax.literals, self.symbols):
             return list(map(tuple, strings))
-        return [join(string, self.symbols) for string in strings]
+        return joined(strings, self.symbols)
 
     def _repr_svg_(self) -> str:
         return self.export("svg")
