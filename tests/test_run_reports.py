@@ -47,7 +47,7 @@ def test_answers_are_labels(command, write):
         answers[text] = bool(re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", text))
         return answers[text]
 
-    result = learn(dates, teacher=teacher, seed=1, max_queries=3000, time_limit=4)
+    result = learn(dates, teacher=teacher, seed=1, max_queries=300, time_limit=4)
     wrong = {(text, answer) for text, answer in answers.items() if result.grammar.accepts(text) != answer}
     assert {(text, label) for text, label, _ in result.contradicted} == wrong != set()
 

@@ -13,8 +13,9 @@ from gramga._support.seeds import choose_seed
 from gramga.errors import InputError, InputTypeError, number_between, whole_number
 from gramga.examples import Examples, corpus
 from gramga.grammar import Grammar
-from gramga.learner.method import KIND, DefaultSearch
+from gramga.learner.method import KIND
 from gramga.learner.pipeline import FEW_EXAMPLES
+from gramga.learner.text_method import default_search
 from gramga.results import Progress, Result
 from gramga.rules import SymbolKind
 from gramga.running.loop import Method, Options, Run
@@ -39,7 +40,7 @@ def method_named(name: str, settings: dict[str, Any], options: Options) -> Metho
     if name == "default":
         if settings:
             raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
-        begin = partial(DefaultSearch, seed=seed, max_errors=options.max_errors, start=options.start)
+        begin = partial(default_search, seed=seed, max_errors=options.max_errors, start=options.start)
         return Method(KIND, seed, begin, FEW_EXAMPLES)
 
     from gramga.genetic import presets, saving
@@ -62,7 +63,7 @@ def learn(
     time_limit: float = 60,
     workers: int = 1,
     teacher: Teacher | None = None,
-    max_queries: int = 50_000,
+    max_queries: int = 250_000,
     max_errors: int | None = None,
     start: Grammar | None = None,
     executor: Executor | None = None,

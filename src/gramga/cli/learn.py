@@ -45,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
         "--teacher-python", metavar="MODULE:FUNCTION", help="runs in this process; an exception or False rejects"
     )
     group.add_argument("--teacher-timeout", type=float, default=10, metavar="S", help="for one answer (default: 10)")
-    group.add_argument("--max-queries", type=int, default=50_000, metavar="N", help="(default: 50000)")
+    group.add_argument("--max-queries", type=int, default=250_000, metavar="N", help="(default: 250000)")
     group = parser.add_argument_group("the papers' genetic algorithms")
     group.add_argument("--method", default="default", metavar="NAME", help="such as lankhorst, simple or hybrid")
     group.add_argument("--encoding", metavar="NAME", help="interval, symbolic or block")

@@ -25,14 +25,14 @@ class Verdicts:
         self.judged = np.zeros(len(examples), np.bool_)
         self.wrong = np.zeros((rivals, len(examples)), np.bool_)
 
-    def batches(self) -> list[tuple[int, Indices]]:
-        """Of the strings that are left, each with its greatest length."""
+    def batches(self) -> list[Indices]:
+        """Of the strings that are left. Shortest first, since one long string can take longer than all the others."""
         lengths = self.examples.corpus.lengths
         order = np.flatnonzero(~self.judged)
         order = order[np.argsort(lengths[order], kind="stable")]
         work = np.cumsum((lengths[order] + 1.0) ** 2) // BATCH_WORK
         parts = np.split(order, np.flatnonzero(np.diff(work)) + 1)
-        return [(int(lengths[part[-1]]), part) for part in parts if len(part)]
+        return [part for part in parts if len(part)]
 
     def judge(self, grammars: Sequence[Grammar], batch: Indices, workers: int) -> None:
         part = self.examples.take(batch)
@@ -62,11 +62,11 @@ class Judgement:
         self.listed: set[Symbols] = set()
 
     def carry_out(self, workers: int) -> None:
-        """Shortest first, since one long string can take longer than all the others."""
-        batches = [(*batch, part) for part in (self.on_examples, self.on_answers) for batch in part.batches()]
+        """The examples come first, since a fast teacher's answers can outnumber them a thousand times."""
         try:
-            for _, batch, part in sorted(batches, key=lambda batch: batch[0]):
-                part.judge(self.rivals, batch, workers)
+            for part in (self.on_examples, self.on_answers):
+                for batch in part.batches():
+                    part.judge(self.rivals, batch, workers)
         finally:
             self.winner = min(range(len(self.rivals)), key=self.rank)
 

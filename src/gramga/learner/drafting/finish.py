@@ -1,0 +1,129 @@
+"""From the draft's table to rules that a person would write."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from gramga.grammar.classes import set_bits
+from gramga.grammar.compaction import readable
+from gramga.grammar.expressions import (
+    Alternatives,
+    Items,
+    Repeat,
+    alternatives_of,
+    choice,
+    group,
+    repeat,
+    sequence,
+    substituted,
+    walk,
+)
+from gramga.grammar.syntax import Syntax
+from gramga.learner.drafting.draft import Draft
+from gramga.learner.tokens.kinds import Kinds
+from gramga.rules import CharClass, Nonterminal, SymbolKind, default_name
+
+USE, RULE = 2, 3  # the size of an alternative that is one nonterminal, and what one more rule costs the reader
+LONE_CHARACTER = 0.3  # it will be part of a class
+CANDIDATES = 30
+BRACKETS = {"(": "Parens", "[": "Brackets", "{": "Braces", "<": "Tag", '"': "String", "'": "String"}
+SEPARATORS = (",", ";")
+
+
+def with_shared_parts(rows: list[int], sizes: Sequence[float]) -> list[int]:
+    """Sets as bits. What several have in common becomes a set of its own, whose bit is `len(sizes)` plus its place."""
+
+    @cache
+    def saving(bits: int) -> float:
+        return sum(sizes[bit] if bit < len(sizes) else USE for bit in set_bits(bits)) - USE
+
+    def gain(common: int) -> float:
+        return (sum(row & common == common for row in rows) - 1) * saving(common) - RULE * (common not in rows)
+
+    while True:
+        pairs = Counter(common for a, b in combinations(rows, 2) if (common := a & b))
+        count = len(rows)
+        likeliest = heapq.nlargest(CANDIDATES, pairs, key=lambda common: saving(common) * pairs[common] ** 0.5)
+        taken = 0
+        for common in sorted(likeliest, key=gain, reverse=True):
+            if not common & taken and saving(common) > 0 and gain(common) > 0:
+                rows = rows if common in rows else [*rows, common]
+                place, taken = rows.index(common), taken | common
+                bit = 1 << len(sizes) + place
+                rows = [
+                    row ^ common | bit if row & common == common and k != place else row for k, row in enumerate(rows)
+                ]
+        if not taken and len(rows) == count:
+            return rows
+
+
+def separator_in(body: Items, head: Nonterminal) -> Items | None:
+    """What stands between two copies of the head, if that is all the body is."""
+    if body in ((repeat(head, 1, 2),), (repeat(head, 2, 2),)):
+        return ()
+    return body[1:-1] if len(body) > 1 and body[0] == head == body[-1] else None
+
+
+def with_lists(syntax: Syntax) -> Syntax:
+    """`A -> A ',' A | x` as `x (',' x)*`, which has the same language and is not ambiguous."""
+    rules, fresh = dict(syntax.rules), syntax.namer()
+    for head, alternatives in syntax.parser_rules.items():
+        separators = {body: found for body in alternatives if (found := separator_in(body, head)) is not None}
+        if separators and len(separators) < len(alternatives):
+            element, separator = Nonterminal(fresh(head.name)), choice(map(sequence, separators.values()))
+            rules[element] = tuple(body for body in alternatives if body not in separators)
+            rules[head] = ((element, repeat(sequence([separator, element]), 0, None)),)
+    return replace(syntax, rules=rules)
+
+
+def wish_of(alternatives: Alternatives) -> str | None:
+    """A name after what the rule holds, if that is plain."""
+    items = list(walk(alternatives))
+    if all(len(body) == 1 and isinstance(body[0], str) for body in alternatives):
+        return "Keyword" if str(items[0])[0].isalpha() else "Sign"
+    if all(isinstance(item, CharClass | Repeat) for item in items):
+        return "Digits" if all(i <= set("0123456789") for i in items if isinstance(i, CharClass)) else "Characters"
+    firsts = {body[0] if body else "" for body in alternatives} - {""}
+    if len(firsts) == 1 and isinstance(first := firsts.pop(), str):
+        return first.capitalize() if first.isascii() and first.isalpha() and len(first) > 1 else BRACKETS.get(first[0])
+    if len(alternatives) == 1 and any(isinstance(i, Repeat) for i in items) and any(s in items for s in SEPARATORS):
+        return "List"
+    return None
+
+
+def named(syntax: Syntax) -> Syntax:
+    """S, then the rules in the order of their first mention."""
+    order, fresh = syntax.reached([syntax.start], syntax.rules), syntax.namer()
+    letters = map(default_name, range(len(order)))
+    names = {
+        head: Nonterminal(fresh((head != syntax.start and wish_of(syntax.rules[head])) or next(letters).name))
+        for head in order
+    }
+    rules = {names[head]: alternatives_of(substituted(group(syntax.rules[head]), names)) for head in order}
+    return Syntax(rules | {h: b for h, b in syntax.rules.items() if h not in names}, syntax.symbols, syntax.tokens)
+
+
+def syntax_of(draft: Draft, kinds: Kinds, symbols: SymbolKind) -> Syntax:
+    slots, live = draft.live()
+    table = draft.table & live & slots[:, None]
+    table[:, : draft.empty] = table[:, list(map(ord, kinds.leaders))]
+    leaves, fragments, tokens = kinds.tokens.declared(kinds.leaders, list(np.any(table[:, : draft.empty], axis=0)))
+    table[:, : draft.empty] &= [leaves.index(leaf) == token for token, leaf in enumerate(leaves)]
+    bits = {slot: sum(1 << p for p in np.flatnonzero(table[slot]).tolist()) for slot in np.flatnonzero(slots).tolist()}
+    rows = list(dict.fromkeys(bits.values()))
+    heads = {slot: Nonterminal(f"_{rows.index(row)}") for slot, row in bits.items()}
+    bodies: list[Items] = [(leaf,) for leaf in leaves]
+    bodies += [tuple(heads.get(slot, "") for slot in each.slots) for each in draft.productions[draft.empty :]]
+    sizes = [LONE_CHARACTER if not tokens and len(body) == 1 else 1 + len(body) for body in bodies]
+    rows = with_shared_parts(rows, sizes)
+    shared = [Nonterminal(f"_{number}") for number in range(len(rows))]
+    bodies += zip(shared)
+    rules = {
+        head: tuple(bodies[bit] for bit in set_bits(row)) or ((head,),) for head, row in zip(shared, rows, strict=True)
+    }
+    return named(readable(with_lists(readable(Syntax(rules | fragments, symbols, tokens)))))

@@ -1,0 +1,52 @@
+"""Which kind of tokens a format has, by what the teacher says of white space."""
+
+import random
+import re
+from collections.abc import Callable, Sequence
+
+from gramga.learner.tokens.delimited import Finder
+from gramga.learner.tokens.lexed import LexedTokens
+from gramga.learner.tokens.spelled import SpelledTokens
+
+PROBED_SAMPLES, PROBES = 300, 24
+BOUNDARY = re.compile(r"(?<=.)(?=[^\w\s])|(?<=[^\w\s])(?=.)")
+SPACE, INSIDE_WORD = re.compile(r"(?<=\S) (?=\S)"), re.compile(r"(?<=[^\W\d])(?=[^\W\d])")
+
+
+def tokens_for(
+    samples: Sequence[str], ask: Callable[[str], bool], rng: random.Random, of_bytes: bool
+) -> LexedTokens | SpelledTokens:
+    if of_bytes:
+        return SpelledTokens(ask, rng, of_bytes)
+    finder = Finder(ask, rng)
+    masked = []
+    for text in samples:
+        code = list(text)
+        for start, end in finder.read(text):
+            code[start + 1 : end] = "\0" * (end - start - 1)
+        masked.append((text, "".join(code)))
+
+    def places(*patterns: re.Pattern[str]) -> list[tuple[str, int]]:
+        chosen = rng.sample(masked, min(len(masked), PROBED_SAMPLES))
+        found = [
+            (text, at)
+            for text, code in chosen
+            for pattern in patterns
+            for match in pattern.finditer(code)
+            if code[(at := match.start()) : at + 1] != "\0"
+        ]
+        return rng.sample(found, min(len(found), PROBES))
+
+    def share(probes: list[tuple[str, int]], insertion: str) -> float:
+        return sum(finder.takes(text, at, insertion) for text, at in probes) / max(len(probes), 1)
+
+    def is_optional(text: str, at: int) -> bool:
+        return ask(f"{text[:at].rstrip(' ')}{text[at:].lstrip(' ')}") and finder.takes(text, at, " ")
+
+    probes = places(BOUNDARY)
+    gaps = [probe for probe in probes if is_optional(*probe)]
+    spaced = sum(" " in code for _, code in masked) / len(masked)
+    if len(gaps) <= len(probes) / 4 or (spaced < 0.25 and share(places(INSIDE_WORD), " ") > 0.5):
+        return SpelledTokens(ask, rng, of_bytes)
+    spaces = [space for space in "\t\n\r" if all(finder.takes(text, at, space) for text, at in gaps)]
+    return LexedTokens(finder.found, "".join([" ", *spaces]), ask, rng)

@@ -1,0 +1,203 @@
+"""Tokens of a format in which white space may stand between them, and means nothing.
+
+A sample is read rightly if the teacher accepts it with its tokens spaced out and spelt afresh. Where it does not,
+bisection finds the place: two tokens that are one, or a lexeme that needs a narrower token or is a keyword.
+"""
+
+import math
+import random
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from gramga._core.stream.scanner import SKIPPED, Scanner
+from gramga.grammar.automata import NO_TOKEN, determinised
+from gramga.grammar.classes import ANY
+from gramga.grammar.expressions import Item, Repeat, alternatives_of, repeat, walk
+from gramga.grammar.syntax import Token
+from gramga.learner.tokens.bisection import first_fault
+from gramga.learner.tokens.declaring import Declared, declare
+from gramga.learner.tokens.delimited import Delimited
+from gramga.learner.tokens.patterns import ALPHANUMERIC, UNDERSCORE, lexeme_pattern, plain_spelling, within
+from gramga.learner.tokens.spacing import Spacing
+from gramga.rules import LAST_CODE_POINT, CharClass
+
+WORD = repeat(ALPHANUMERIC | UNDERSCORE | CharClass([(0x80, LAST_CODE_POINT)]), 1, None)
+SPELLINGS = 1021  # of each token, used in turn, so that names that must differ do
+UNKNOWN = 1 << 30
+
+
+class Lexeme(NamedTuple):
+    token: int
+    start: int
+    end: int
+
+
+def scanner_of(patterns: Sequence[tuple[Item, int]]) -> Scanner:
+    dfa = determinised([Token(None, alternatives_of(pattern)) for pattern, _ in patterns], {})
+    return Scanner(dfa.alphabet, dfa.moves, [k if k == NO_TOKEN else patterns[k][1] for k in dfa.accepts], dfa.opening)
+
+
+def breadth(pattern: Item) -> float:
+    """A narrower token wins a tie."""
+    items = list(walk([(pattern,)]))
+    classes = [len(item) for item in items if isinstance(item, CharClass)]
+    return max(classes, default=0) * (1 + any(isinstance(item, Repeat) for item in items)) + math.tanh(
+        sum(classes) / 1e4
+    )
+
+
+class LexedTokens:
+    def __init__(
+        self, delimited: Sequence[Delimited], spaces: str, ask: Callable[[str], bool], rng: random.Random
+    ) -> None:
+        self.ask, self.rng = ask, rng
+        self.skips = [repeat(CharClass.of(spaces), 1, None), *(kind.pattern() for kind in delimited if kind.skipped)]
+        self.quoted = [kind.pattern() for kind in delimited if not kind.skipped]
+        self.patterns: list[Item] = []  # [token]; a literal is a `str`
+        self.literals: dict[str, int] = {}
+        self.spellings: list[list[str]] = []
+        self.readings: dict[str, str] = {}  # the samples that read rightly, as tokens
+        self.joiners: dict[str, None] = {}  # signs that have joined two words into one token
+        self.parts = scanner_of([*((p, k) for k, p in enumerate(self.quoted)), (WORD, UNKNOWN), (ANY, UNKNOWN + 1)])
+
+    @property
+    def groups(self) -> list[int]:
+        return list(range(len(self.patterns)))
+
+    @property
+    def words(self) -> list[int]:
+        """The tokens that carry content, as against keywords and signs."""
+        return [token for token, pattern in enumerate(self.patterns) if not isinstance(pattern, str)]
+
+    def by_priority(self) -> list[int]:
+        return sorted(range(len(self.patterns)), key=lambda token: breadth(self.patterns[token]))
+
+    def strict_scanner(self, *others: tuple[Item, int]) -> Scanner:
+        known = [(self.patterns[token], token) for token in self.by_priority()]
+        return scanner_of([*((skip, SKIPPED) for skip in self.skips), *known, *others])
+
+    @cached_property
+    def scanner(self) -> Scanner:
+        """It reads any text. What no token matches is a delimited part, a word or a character."""
+        return self.strict_scanner(*((pattern, UNKNOWN) for pattern in (*self.quoted, WORD, ANY)))
+
+    def lexemes(self, text: str) -> list[Lexeme]:
+        tokens, spans, _ = self.scanner.tokens(text)
+        literal = self.literals.get
+        return [
+            Lexeme(literal(text[start:end], token), start, end)
+            for token, (start, end) in zip(tokens.tolist(), spans.tolist(), strict=True)
+        ]
+
+    def read(self, text: str) -> str | None:
+        tokens = [lexeme.token for lexeme in self.lexemes(text)]
+        return None if UNKNOWN in tokens else "".join(map(chr, tokens))
+
+    def spelt(self, string: str) -> list[str]:
+        spellings = self.spellings
+        return [spellings[ord(token)][at % SPELLINGS] for at, token in enumerate(string)]
+
+    def spell(self, string: str) -> str:
+        return self.spaced(self.spelt(string))
+
+    def spaced(self, words: list[str]) -> str:
+        text = " ".join(words)
+        return text.replace("\n ", "\n").replace(" \n", "\n") if "\n" in self.literals else text
+
+    def fields(self, string: str) -> Sequence[int]:
+        return range(len(string))
+
+    @cached_property
+    def spacing(self) -> Spacing:
+        return Spacing(self)
+
+    def check_spacing(self, members: Sequence[str]) -> None:
+        self.spacing.check(members)
+
+    def declared(self, leaders: Sequence[str], used: Sequence[bool]) -> Declared:
+        return declare(self.patterns, self.by_priority(), leaders, used, self.skips, self.spacing.barred)
+
+    def add(self, pattern: Item, lexeme: str) -> None:
+        """A pattern that is known already, or that does not win the lexeme, gives way to the lexeme itself."""
+        if not isinstance(pattern, str) and pattern not in self.patterns:
+            self.patterns.append(pattern)
+            vars(self).pop("scanner", None)
+            if self.is_lexeme(lexeme, len(self.patterns) - 1):
+                drawn = [plain_spelling(pattern, self.rng) for _ in range(SPELLINGS)]
+                own = [text for text in drawn if self.is_lexeme(text, len(self.patterns) - 1)] or [lexeme]
+                self.spellings.append((own * SPELLINGS)[:SPELLINGS])
+                return
+            self.patterns.pop()
+            vars(self).pop("scanner")
+        if lexeme not in self.literals:
+            if [(start, end) for _, start, end in self.lexemes(lexeme)] != [(0, len(lexeme))]:
+                vars(self).pop("scanner")
+            self.literals[lexeme] = len(self.patterns)
+            self.patterns.append(lexeme)
+            self.spellings.append([lexeme] * SPELLINGS)
+
+    def is_lexeme(self, text: str, token: int) -> bool:
+        return self.lexemes(text) == [(token, 0, len(text))]
+
+    def examine(self, text: str, start: int, end: int) -> None:
+        lexeme = text[start:end]
+        kinds, spans, _ = self.parts.tokens(lexeme)
+        texts = [lexeme[a:b] for a, b in spans.tolist()]
+        parts = [
+            (part, None if kind == UNKNOWN else part if kind > UNKNOWN else self.quoted[kind])
+            for part, kind in zip(texts, kinds.tolist(), strict=True)
+        ]
+        for left, (sign, known), right in zip(parts, parts[1:], parts[2:], strict=False):
+            self.joiners.update({sign: None} if left[1] is None is right[1] and known == sign else {})
+        self.add(lexeme_pattern(parts, self.joiners, within(self.ask, text[:start], text[end:]), self.rng), lexeme)
+
+    def mend(self, text: str) -> bool | None:
+        """Learn one thing from the sample. True if it reads rightly already, and False if it cannot be read."""
+        lexemes, count = self.lexemes(text), len(self.patterns)
+        words = [text[start:end] for _, start, end in lexemes]
+        fresh = [
+            word if token == UNKNOWN else self.spellings[token][at % SPELLINGS]
+            for at, (word, (token, _, _)) in enumerate(zip(words, lexemes, strict=True))
+        ]
+        unknown = next((lexeme for lexeme in lexemes if lexeme.token == UNKNOWN), None)
+        if unknown is None and self.ask(self.spaced(fresh)):
+            return True
+        if not self.ask(self.spaced(words)):
+            self.glue(text, lexemes)
+        elif unknown:
+            self.examine(text, unknown.start, unknown.end)
+        else:
+            token, start, end = lexemes[at := first_fault(words, fresh, lambda some: self.ask(self.spaced(some)))]
+            if not self.ask(text[:start] + self.spellings[token][at % SPELLINGS - 1] + text[end:]):  # not by chance
+                self.examine(text, start, end)
+        return None if len(self.patterns) > count else False
+
+    def glue(self, text: str, lexemes: list[Lexeme]) -> None:
+        """Make one token of the first lexemes that a space must not part."""
+        tight = [at for at in range(1, len(lexemes)) if lexemes[at - 1].end == lexemes[at].start]
+
+        def parts(places: Sequence[int]) -> bool:
+            cuts = [0, *(lexemes[at].start for at in places), len(text)]
+            return self.ask(" ".join(text[a:b] for a, b in pairwise(cuts)))
+
+        if not tight or parts(tight):
+            return
+        first = last = tight[bisect_left(range(len(tight)), True, key=lambda k: not parts(tight[: k + 1]))]
+        while first - 1 in tight and not parts([first - 1]):
+            first -= 1
+        while last + 1 in tight and not parts([last + 1]):
+            last += 1
+        self.examine(text, lexemes[first - 1].start, lexemes[last].end)
+
+    def learn(self, samples: Sequence[str]) -> Iterator[None]:
+        count = -1
+        while count < (count := len(self.patterns)):
+            self.readings = {}
+            for text in samples:
+                while (reads := self.mend(text)) is None:
+                    yield
+                if reads and (tokens := self.read(text)) is not None:
+                    self.readings[text] = tokens
