@@ -16,7 +16,7 @@ from gramga.notations.text import WIDTH
 from gramga.rules import CharClass, Nonterminal, Rule, namer, terminals_of
 
 LISTED_CLASS = 1000  # characters, for a notation that has no classes
-LARGEST_COMPACTED = 800  # compacting plain rules takes several times as long as all the rest of an export
+LARGEST_COMPACTED = 3000  # compacting plain rules takes several times as long as all the rest of an export
 
 
 def is_left_plain(syntax: Syntax) -> bool:
