@@ -18,12 +18,12 @@ SCALES = pytest.mark.parametrize("scale", [1, 10])
 def command(timed, tmp_path):
     """Times `gramga ARGUMENTS` beside the given files, and returns what it printed."""
 
-    def run(arguments, **files):
+    def run(arguments, check=True, **files):
         for name, text in {"json": str(JSON), **files}.items():
             (tmp_path / name).write_text(text)
         line = [sys.executable, "-m", "gramga", *arguments.split()]
         return timed(
-            "commands", lambda: subprocess.run(line, cwd=tmp_path, capture_output=True, check=True), rounds=2
+            "commands", lambda: subprocess.run(line, cwd=tmp_path, capture_output=True, check=check), rounds=2
         ).stdout
 
     return run
@@ -85,4 +85,5 @@ def test_learn(command, options, scale):
         "bad": brackets.near_misses(500 * scale, seed=1, min_length=1),
     }
     arguments = f"learn good --negative bad --seed 1 --workers 1 {options}"
-    assert b"->" in command(arguments, **{name: "\n".join(lines) for name, lines in files.items()})
+    texts = {name: "\n".join(lines) for name, lines in files.items()}
+    assert b"->" in command(arguments, check=not options, **texts)  # a short search may reject most members

@@ -13,14 +13,14 @@ from gramga._support.seeds import choose_seed
 from gramga.errors import InputError, InputTypeError, number_between, whole_number
 from gramga.examples import Examples, corpus
 from gramga.grammar import Grammar
-from gramga.learner.method import KIND
+from gramga.learner.method import KIND, DefaultSearch
 from gramga.learner.pipeline import FEW_EXAMPLES
-from gramga.learner.text_method import default_search
+from gramga.oracle import Oracle
 from gramga.results import Progress, Result
 from gramga.rules import SymbolKind
 from gramga.running.loop import Method, Options, Run
 from gramga.running.supervision import SupervisedOracle
-from gramga.search import Sample
+from gramga.search import Sample, Search
 from gramga.teachers import Teacher
 
 
@@ -33,6 +33,16 @@ def check_run_options(executor: object, path: object, progress: object, path_nam
     check_type("executor", executor, Executor, "a concurrent.futures.Executor, such as client.get_executor()")
     check_type(path_name, path, str | os.PathLike, "the name of a file")
     check_type("progress", progress, Callable, "a function")
+
+
+def default_search(sample: Sample, oracle: Oracle | None, **options: Any) -> Search:
+    islands = DefaultSearch(sample, oracle, **options)
+    if oracle is None or not oracle.available or options["start"] is not None:
+        return islands
+
+    from gramga.learner.text_method import TextSearch, is_text  # a run with no teacher need not load it
+
+    return TextSearch(sample, oracle, islands) if is_text(sample.examples) else islands
 
 
 def method_named(name: str, settings: dict[str, Any], options: Options) -> Method:

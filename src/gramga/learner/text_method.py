@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import islice
-from typing import Any
 
 from gramga._support import checkpoints
 from gramga._support.checkpoints import State
@@ -14,7 +13,7 @@ from gramga.learner.method import DefaultSearch
 from gramga.learner.tokens.patterns import group_of
 from gramga.learner.tokens.spelled import SMALLEST_GROUP
 from gramga.oracle import NoMoreQuestions, Oracle
-from gramga.search import Mapper, Sample, Search
+from gramga.search import Mapper, Sample
 
 STAGES, QUESTIONS = 32, 50  # at most, in a step. After each step, the run loop puts two old questions again
 
@@ -25,19 +24,12 @@ def is_text(examples: Examples) -> bool:
     return max(groups.values(), default=0) >= SMALLEST_GROUP
 
 
-def default_search(sample: Sample, oracle: Oracle | None, **options: Any) -> Search:
-    islands = DefaultSearch(sample, oracle, **options)
-    if oracle is None or not oracle.available or not is_text(sample.examples) or options["start"] is not None:
-        return islands
-    return TextSearch(Drafts(sample, oracle, options["seed"]), islands)
-
-
 class TextSearch:
     """The islands take over if the teacher is lost before there is a draft, or if a checkpoint is theirs."""
 
-    def __init__(self, drafts: Drafts, islands: DefaultSearch) -> None:
-        self.drafts, self.islands, self.drafting = drafts, islands, True
-        self.steps = drafts.steps()
+    def __init__(self, sample: Sample, oracle: Oracle, islands: DefaultSearch) -> None:
+        self.drafts, self.islands, self.drafting = Drafts(sample, oracle, islands.seed), islands, True
+        self.steps = self.drafts.steps()
         self.unmeasured: Grammar | None = None
 
     @property
