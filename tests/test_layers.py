@@ -13,7 +13,7 @@ LAYERS = [
     "grammar",
     "notations parsing",
     "teachers results",
-    "oracle search",
+    "appraisal oracle search",
     "counts",
     "learner genetic",
     "running",

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -13,8 +13,9 @@ from gramga._support.seeds import choose_seed
 from gramga.errors import InputError, InputTypeError, number_between, whole_number
 from gramga.examples import Examples, corpus
 from gramga.grammar import Grammar
-from gramga.learner.method import KIND, DefaultSearch
+from gramga.learner.method import KIND, DefaultSearch, symbols_needed
 from gramga.learner.pipeline import FEW_EXAMPLES
+from gramga.learner.saving import digest
 from gramga.oracle import Oracle
 from gramga.results import Progress, Result
 from gramga.rules import SymbolKind
@@ -35,14 +36,28 @@ def check_run_options(executor: object, path: object, progress: object, path_nam
     check_type("progress", progress, Callable, "a function")
 
 
-def default_search(sample: Sample, oracle: Oracle | None, **options: Any) -> Search:
-    islands = DefaultSearch(sample, oracle, **options)
-    if oracle is None or not oracle.available or options["start"] is not None:
-        return islands
+def default_search(sample: Sample, oracle: Oracle | None, seed: int, options: Options) -> Search:
+    """Drafts for text with a teacher, and else the islands. A run loads only what it needs."""
+    start, tokens, symbols = options.start, options.tokens, sample.examples.symbols
+    if start is not None and symbols_needed(start) not in (None, symbols):
+        raise InputError(f"the start grammar has {start.symbols}, but the examples have {symbols}")
+    islands: Callable[[], Search] = partial(
+        DefaultSearch, sample, oracle, seed=seed, max_errors=options.max_errors, start=start
+    )
+    if oracle is None and not tokens:
+        return islands()
 
-    from gramga.learner.text_method import TextSearch, is_text  # a run with no teacher need not load it
+    from gramga.learner.masking import MaskedSearch
+    from gramga.learner.text_method import TextSearch, is_text
+    from gramga.learner.tokens.given import Given
 
-    return TextSearch(sample, oracle, islands) if is_text(sample.examples) else islands
+    given = Given.of(tokens, start, symbols)
+    if given.tokens and (tokens or oracle):
+        islands = partial(MaskedSearch, sample, given, seed=seed, max_errors=options.max_errors)
+    if oracle is None or not oracle.available or not (given.tokens or is_text(sample.examples)):
+        return islands()
+    identity = partial(digest, sample.examples, options.max_errors, start, tokens)
+    return TextSearch(sample, oracle, given, seed, identity, islands)
 
 
 def method_named(name: str, settings: dict[str, Any], options: Options) -> Method:
@@ -50,14 +65,13 @@ def method_named(name: str, settings: dict[str, Any], options: Options) -> Metho
     if name == "default":
         if settings:
             raise InputError(f"unknown setting {min(settings)!r}; the default method has none")
-        begin = partial(default_search, seed=seed, max_errors=options.max_errors, start=options.start)
-        return Method(KIND, seed, begin, FEW_EXAMPLES)
+        return Method(KIND, seed, partial(default_search, seed=seed, options=options), FEW_EXAMPLES)
 
     from gramga.genetic import presets, saving
     from gramga.genetic.method import GeneticSearch
 
-    if any(value is not None for value in (options.max_errors, options.start, options.executor)):
-        raise InputError("max_errors, start and executor are for the default method")
+    if options.tokens or any(value is not None for value in (options.max_errors, options.start, options.executor)):
+        raise InputError("max_errors, start, tokens and executor are for the default method")
     preset = presets.Preset.named(name, **settings)
     if name == presets.BUCKET_BRIGADE and options.checkpoint is not None:
         raise InputError(f"{name} has no checkpoints")
@@ -76,6 +90,7 @@ def learn(
     max_queries: int = 250_000,
     max_errors: int | None = None,
     start: Grammar | None = None,
+    tokens: Mapping[str, str] | None = None,
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
     progress: Callable[[Progress], object] | None = None,
@@ -84,9 +99,10 @@ def learn(
 ) -> Result:
     """Learn a grammar. It stops by itself once further search looks pointless, or at the time limit.
 
-    A few labels may be disbelieved, but no more than `max_errors`. `start` is a partial grammar to build on.
-    `checkpoint` is a file that is kept up to date, and resumed from if it exists. Any `method` but the
-    default is a genetic algorithm from the papers, and takes the `settings` of its `Preset`.
+    A few labels may be disbelieved, but no more than `max_errors`. `start` is a partial grammar to build on,
+    and `tokens` names regular expressions for parts of the text. `checkpoint` is a file that is kept up to date,
+    and resumed from if it exists. Any `method` but the default is a genetic algorithm from the papers, and takes
+    the `settings` of its `Preset`.
 
     Whatever else ends a run is raised, with the best so far as `result`.
     """
@@ -99,6 +115,7 @@ def learn(
         else Examples(positive, () if negative is None else negative, symbols=symbols)
     )
     check_type("start", start, Grammar, "a Grammar")
+    check_type("tokens", tokens, Mapping, "a dict of names and regular expressions")
     check_run_options(executor, checkpoint, progress, "checkpoint")
     options = Options(
         began,
@@ -107,6 +124,7 @@ def learn(
         whole_number("workers", workers, 1),
         None if max_errors is None else whole_number("max_errors", max_errors),
         start,
+        dict(tokens or {}),
         executor,
         checkpoint,
         progress,

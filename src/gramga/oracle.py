@@ -31,6 +31,7 @@ class Oracle:
     """Asks in the form of the examples, and remembers the answers. They do not depend on `workers`."""
 
     available = True  # if not, a new question raises `NoMoreQuestions`
+    is_nearly_spent = False  # the questions that are left are for ending the run
     watchdog: IO[bytes] | None = None
 
     def __init__(self, teacher: Teacher, examples: Examples, workers: int = 1) -> None:

@@ -57,6 +57,8 @@ class Result:
     unjudged: int = 0  # examples and answers that the last check did not reach, so that no count includes them
     faults: tuple[Fault, ...] = ()
     warnings: tuple[str, ...] = ()
+    precision: float | None = None  # the share of fresh strings of the grammar that the teacher accepts
+    recall: float | None = None  # the share that it accepted of members that were held out
 
 
 class Interrupted(KeyboardInterrupt):

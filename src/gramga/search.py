@@ -83,6 +83,15 @@ class Search(Protocol):
     def left_out(self) -> int:
         """How many of the distinct examples it has not worked on."""
 
+    @property
+    def recall(self) -> float | None:
+        """Of members that it held out from its best grammar, if it held out any."""
+        return None
+
+    def wrap_up(self) -> None:
+        """There will be no more steps, but there is a little time, and a few questions, to improve the best."""
+        return
+
     def step(self, mapper: Mapper) -> str | None:
         """Work for a small part of a second. Return the reason to stop, if there is one."""
 

@@ -33,6 +33,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--time-limit", type=float, default=60, metavar="S", help="seconds (default: 60)")
     parser.add_argument("--max-errors", type=int, metavar="N", help="the most labels that may be disbelieved")
     parser.add_argument("--start", metavar="GRAMMAR", help="a partial grammar to build on")
+    parser.add_argument(
+        "--token", action="append", default=[], metavar="NAME=REGEX", help="a token of your own; may be repeated"
+    )
     parser.add_argument("--checkpoint", metavar="FILE", help="save the search there, and resume from it")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the islands on this Dask cluster")
     shared.add_notation(parser, "start")
@@ -84,6 +87,16 @@ def teacher_of(options: Namespace) -> Teacher | None:
     return None if options.teacher is None else Command(options.teacher, options.teacher_timeout)
 
 
+def tokens_of(options: Namespace) -> dict[str, str]:
+    tokens: dict[str, str] = {}
+    for name, sign, pattern in (text.partition("=") for text in options.token):
+        if not sign:
+            raise InputError(f"--token takes NAME=REGEX, not {name!r:.60}")
+        if tokens.setdefault(name, pattern) != pattern:
+            raise InputError(f"--token gives {name} two patterns")
+    return tokens
+
+
 def outcome(examples: Examples, **settings: Any) -> tuple[Result, GramgaError | None]:
     """The result, and the error that ended the run. With no result, that is raised."""
     try:
@@ -122,6 +135,7 @@ def report(result: Result, ending: GramgaError | None, examples: Examples, optio
 def run(options: Namespace) -> int:
     shared.check_output(options.output, options.file, options.negative, options.checkpoint)
     settings = {name: value for name in (*PASSED, *SIZES) if (value := getattr(options, name)) is not None}
+    settings["tokens"] = tokens_of(options)
     start = shared.load_grammar(options, "start") if options.start else None
     teacher, examples = teacher_of(options), shared.load_examples(options, symbols_needed(start) if start else None)
     with ExitStack() as stack:

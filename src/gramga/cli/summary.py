@@ -1,12 +1,15 @@
 """What `gramga learn` says of its result."""
 
+import math
 from collections.abc import Sequence
 
+from gramga.appraisal import typical
 from gramga.cli.options import counted, note, shown
 from gramga.examples import Examples
 from gramga.results import TEACHER, Result
+from gramga.rules import join
 
-LISTED = 20
+LISTED, SHOWN, SHOWN_LENGTH = 20, 4, 50
 REASONS = {
     "converged": "further search looked pointless",
     "time limit": "it reached the time limit",
@@ -56,6 +59,15 @@ def fit(result: Result, examples: Examples) -> str:
     return "The grammar fits every example."
 
 
+def note_estimates(result: Result, examples: Examples) -> None:
+    if result.recall is not None:
+        note(f"Recall: it accepted {math.floor(100 * result.recall)}% of some members that it had not learned from.")
+    if result.precision is not None:
+        note(f"Precision: the teacher accepts {math.floor(100 * result.precision)}% of its fresh strings.")
+        strings = typical(result.grammar, examples.corpus.lengths[examples.labels], SHOWN, result.seed, SHOWN_LENGTH)
+        note_list("Typical strings:", [shown(join(string, examples.symbols)) for string in strings])
+
+
 def summarise(result: Result, examples: Examples) -> None:
     members = int(examples.labels.sum())
     note(f"Read {members:,} positive and {len(examples) - members:,} negative examples, as {examples.symbols}.")
@@ -83,6 +95,7 @@ def summarise(result: Result, examples: Examples) -> None:
         f"The teacher gave no sound answer to {counted(len(result.faults), 'question')}:",
         [f"{cause} on {shown(text)}" for text, cause in result.faults],
     )
+    note_estimates(result, examples)
     for warning in result.warnings:
         note(f"gramga: warning: {warning}")
     asked = f" and {counted(result.queries, 'question')}" if result.queries else ""

@@ -14,13 +14,13 @@ from gramga.genetic.methods import METHODS
 from gramga.genetic.presets import Preset
 from gramga.grammar import Grammar
 from gramga.oracle import NoMoreQuestions, Oracle
-from gramga.search import Mapper, Sample
+from gramga.search import Mapper, Sample, Search
 
 STEP_SECONDS = 0.05  # a generation can take microseconds, so a step makes many
 
 
-class GeneticSearch:
-    left_out = 0
+class GeneticSearch(Search):
+    seed = left_out = 0
 
     def __init__(self, sample: Sample, oracle: Oracle | None, *, preset: Preset, seed: int, workers: int) -> None:
         self.examples, self.preset, self.seed, self.workers = sample.weighted(), preset, seed, workers

@@ -4,13 +4,12 @@ from functools import cached_property
 
 from gramga._support import checkpoints
 from gramga._support.checkpoints import State
-from gramga.errors import InputError
 from gramga.grammar import Grammar
 from gramga.learner import saving
 from gramga.learner.pipeline import Learner
 from gramga.oracle import Oracle
 from gramga.rules import SymbolKind, symbol_kind
-from gramga.search import Mapper, Sample
+from gramga.search import Mapper, Sample, Search
 
 KIND = "the default learner"
 
@@ -25,12 +24,10 @@ def symbols_needed(start: Grammar) -> SymbolKind | None:
     )
 
 
-class DefaultSearch:
+class DefaultSearch(Search):
     def __init__(
         self, sample: Sample, oracle: Oracle | None, *, seed: int, max_errors: int | None, start: Grammar | None
     ) -> None:
-        if start is not None and symbols_needed(start) not in (None, sample.examples.symbols):
-            raise InputError(f"the start grammar has {start.symbols}, but the examples have {sample.examples.symbols}")
         self.learner = Learner(sample.examples, sample.distinct, sample.weights(), seed, max_errors, start)
         self.learner.start_code()  # refuses a start that the search cannot hold
         self.oracle = oracle
@@ -49,7 +46,7 @@ class DefaultSearch:
 
     @cached_property
     def digest(self) -> str:
-        return saving.digest(self.learner)
+        return saving.digest(self.learner.examples, self.learner.max_errors, self.learner.start)
 
     def step(self, mapper: Mapper) -> str | None:
         oracle = self.oracle if self.oracle and self.oracle.available else None

@@ -8,7 +8,9 @@ import numpy as np
 
 from gramga._core.learner.chain import is_candidate
 from gramga._support.checkpoints import State
+from gramga.examples import Examples
 from gramga.examples.saving import restore_corpus
+from gramga.grammar import Grammar
 from gramga.learner.evolve.archipelago import Archipelago
 from gramga.learner.evolve.island import Island, Style
 from gramga.learner.objective import misjudged, score_of
@@ -19,10 +21,9 @@ from gramga.learner.tokens.lexicon import Lexicon
 COUNTERS = ("seed", "steps", "evaluations", "calm", "drafting", "taught", "approved")
 
 
-def digest(learner: Learner) -> str:
+def digest(examples: Examples, max_errors: int | None, start: Grammar | None, *more: object) -> str:
     """Of all that must stay the same for a run to go on."""
-    examples, start = learner.examples, learner.start
-    settings = json.dumps([examples.alphabet, examples.symbols, learner.max_errors, start and str(start)])
+    settings = json.dumps([examples.alphabet, examples.symbols, max_errors, start and str(start), *more])
     arrays = (examples.corpus.codes, examples.corpus.offsets, examples.labels)
     return hashlib.sha256(b"".join([settings.encode(), *(array.tobytes() for array in arrays)])).hexdigest()
 

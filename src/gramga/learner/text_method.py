@@ -1,21 +1,22 @@
 """The default learner on raw text with a teacher, as the run loop sees it."""
 
+import time
 from collections import Counter
-from itertools import islice
+from collections.abc import Callable
+from functools import cached_property
 
 from gramga._support import checkpoints
 from gramga._support.checkpoints import State
 from gramga.examples import Examples
 from gramga.grammar import Grammar
-from gramga.learner.drafting.finish import syntax_of
 from gramga.learner.drafting.search import Drafts
-from gramga.learner.method import DefaultSearch
+from gramga.learner.tokens.given import Given
 from gramga.learner.tokens.patterns import group_of
 from gramga.learner.tokens.spelled import SMALLEST_GROUP
 from gramga.oracle import NoMoreQuestions, Oracle
-from gramga.search import Mapper, Sample
+from gramga.search import Mapper, Sample, Search
 
-STAGES, QUESTIONS = 32, 50  # at most, in a step. After each step, the run loop puts two old questions again
+STEP_SECONDS = 0.1
 
 
 def is_text(examples: Examples) -> bool:
@@ -24,63 +25,90 @@ def is_text(examples: Examples) -> bool:
     return max(groups.values(), default=0) >= SMALLEST_GROUP
 
 
-class TextSearch:
-    """The islands take over if the teacher is lost before there is a draft, or if a checkpoint is theirs."""
+class TextSearch(Search):
+    """The islands take over if the teacher is lost before there is a draft."""
 
-    def __init__(self, sample: Sample, oracle: Oracle, islands: DefaultSearch) -> None:
-        self.drafts, self.islands, self.drafting = Drafts(sample, oracle, islands.seed), islands, True
+    def __init__(
+        self,
+        sample: Sample,
+        oracle: Oracle,
+        given: Given,
+        seed: int,
+        digest: Callable[[], str],
+        islands: Callable[[], Search],
+    ) -> None:
+        self.drafts, self.make_digest, self.make_islands = Drafts(sample, oracle, seed, given), digest, islands
         self.steps = self.drafts.steps()
+        self.islands: Search | None = None
         self.unmeasured: Grammar | None = None
+        self.inherited = False  # `unmeasured` is from a checkpoint of the islands
+
+    @cached_property
+    def digest(self) -> str:
+        return self.make_digest()
 
     @property
     def seed(self) -> int:
-        return self.drafts.seed if self.drafting else self.islands.seed
+        return self.drafts.seed
 
     @property
     def evaluations(self) -> int:
-        return self.drafts.evaluations + self.islands.evaluations
+        return self.drafts.evaluations + (self.islands.evaluations if self.islands else 0)
 
     @property
     def left_out(self) -> int:
-        return len(self.drafts.members) - len(self.drafts.chosen) if self.drafting else self.islands.left_out
+        return self.islands.left_out if self.islands else len(self.drafts.members) - len(self.drafts.chosen)
+
+    @property
+    def recall(self) -> float | None:
+        return result.unseen_recall if (result := self.drafts.result()) else None
 
     def step(self, mapper: Mapper) -> str | None:
-        drafts = self.drafts
-        if self.drafting and not drafts.oracle.available:
+        drafts, oracle = self.drafts, self.drafts.oracle
+        if not oracle.available and not self.islands:
             if self.best():
                 raise NoMoreQuestions
-            self.drafting = False
-        if not self.drafting:
+            self.islands = self.make_islands()
+        if self.islands:
             return self.islands.step(mapper)
-        asked = len(drafts.oracle.answers)
-        for _ in islice(self.steps, STAGES):
-            if drafts.inquiry and not drafts.best and drafts.evaluations.bit_count() == 1:
-                self.unmeasured = Grammar(syntax_of(drafts.inquiry.draft, drafts.inquiry.kinds, drafts.symbols))
-            if len(drafts.oracle.answers) >= asked + QUESTIONS:
+        if self.inherited and self.unmeasured:
+            drafts.inherit(self.unmeasured)
+            self.inherited = False
+        until = time.monotonic() + STEP_SECONDS
+        for _ in self.steps:
+            if drafts.course and not drafts.result() and drafts.evaluations.bit_count() == 1:
+                self.unmeasured = drafts.grammar()
+            if time.monotonic() > until or oracle.is_nearly_spent:
                 break
         if not drafts.ended:
-            return None
-        self.drafting = self.best() is not None
-        return "converged" if self.drafting else None
+            return "query limit" if oracle.is_nearly_spent and self.best() else None
+        if self.best():
+            return "converged"
+        self.islands = self.make_islands()
+        return None
+
+    def wrap_up(self) -> None:
+        if self.drafts.course and not self.islands:
+            for _ in self.drafts.course.wrap_up():
+                pass
 
     def best(self) -> Grammar | None:
-        if not self.drafting:
+        if self.islands:
             return self.islands.best()
-        return self.drafts.best.grammar if self.drafts.best else self.unmeasured
+        return result.grammar if (result := self.drafts.result()) else self.unmeasured
 
-    def state(self) -> State:
-        if not self.drafting:
-            return self.islands.state()
-        return self.drafts.state() | {
-            "digest": self.islands.digest,
-            "steps": self.drafts.round + bool(self.drafts.best),
-        }
+    def state(self) -> State | None:
+        if self.islands or self.inherited:
+            return self.islands.state() if self.islands else None
+        return self.drafts.state() | {"digest": self.digest, "steps": self.drafts.round + bool(self.drafts.result())}
 
     def restore(self, state: State) -> None:
-        self.drafting = "round" in state
-        if not self.drafting:
-            self.islands.restore(state)
-        elif state["digest"] != self.islands.digest:
+        if "round" not in state:
+            islands = self.make_islands()
+            islands.restore(state)
+            self.drafts.seed, self.unmeasured, self.inherited = islands.seed, islands.best(), islands.best() is not None
+            self.drafts.mark()
+        elif state["digest"] != self.digest:
             raise checkpoints.mismatch()
         else:
             self.drafts.restore(state)

@@ -16,6 +16,7 @@ from gramga._support.executors import Workers
 from gramga._support.files import PathLike
 from gramga._support.processes import watchdog
 from gramga._support.signals import interruptibly
+from gramga.appraisal import typical
 from gramga.errors import GramgaError, LimitError, TeacherError
 from gramga.grammar import Grammar
 from gramga.learner.printing import printed
@@ -36,6 +37,8 @@ GRACE = 2  # of search without the teacher, if that fails or is too slow, so tha
 RECHECK_SHARE = 0.1  # of the time limit, for putting a checkpoint's questions again
 REPORT_SHARE, LONGEST_REPORT = 0.1, 0.5  # of the time, and at one time, for judging what `progress` is told
 LISTED_SYMBOLS = 50_000  # in a grammar that stands in for a search that had no time
+APPRAISED = 200  # strings, for the precision
+ENDING, CHECK_OF_ANSWER, ENDING_SHARE = 1.0, 3e-5, 0.2  # seconds, and at most this share of the limit
 FEW_QUESTIONS = 20  # a teacher may well accept that many in a row
 
 
@@ -56,6 +59,7 @@ class Options:
     workers: int
     max_errors: int | None
     start: Grammar | None
+    tokens: dict[str, str]
     executor: Executor | None
     checkpoint: PathLike | None
     progress: Callable[[Progress], object] | None
@@ -72,6 +76,7 @@ class Run:
         self.reason = "time limit"
         self.ending: BaseException | None = None  # what `learn` will raise
         self.warnings: list[str] = []
+        self.precisions: dict[Grammar, float] = {}
         self.reported, self.reporting = Progress(0, 0, 0), 0.0  # the last report, and the seconds spent on all
 
     def result(self) -> Result:
@@ -122,15 +127,36 @@ class Run:
             search = self.method.begin(self.sample, self.oracle)
             interruptibly(max(self.deadline, time.monotonic()) + OVERTIME, self.keeper.resume, search)
             self.search, self.has_grammar = search, search.best() is not None
-            while not self.has_grammar or time.monotonic() < self.deadline:
+            while not self.has_grammar or time.monotonic() < self.deadline - self.reserve():
                 reason = self.attempt(self.step, search)
                 self.has_grammar = self.has_grammar or search.best() is not None
                 self.keeper.keep(search)
                 if reason:
                     self.reason = self.reason if self.ending or self.keeper.behind else reason
-                    return
+                    break
                 if self.has_grammar and self.options.progress:
                     interruptibly(math.inf, self.options.progress, self.progress(search))
+            if self.oracle and self.oracle.available and self.reason != "converged":
+                self.attempt(search.wrap_up)
+            for grammar in self.rivals():
+                self.attempt(self.appraise, grammar, search.seed)
+
+    def reserve(self) -> float:
+        """The seconds that a run with a teacher keeps for its end."""
+        oracle = self.oracle
+        if oracle is None or not oracle.available:
+            return 0
+        wanted = ENDING + oracle.time_for(2 * APPRAISED) + CHECK_OF_ANSWER * len(oracle.answers)
+        return min(wanted, ENDING_SHARE * self.options.time_limit)
+
+    def appraise(self, grammar: Grammar, seed: int) -> None:
+        """Put fresh strings of the grammar to the teacher, for as long as there is time."""
+        if self.oracle and self.oracle.available:
+            strings = typical(grammar, self.sample.examples.corpus.lengths[self.sample.side(True)], APPRAISED, seed + 1)
+            answers: list[bool] = []
+            for first in range(0, len(strings), step := FEW_QUESTIONS * self.oracle.workers):
+                answers += self.oracle.ask_all(strings[first : first + step])
+                self.precisions[grammar] = sum(answers) / len(answers)
 
     def step(self, search: Search) -> str | None:
         taught = self.oracle is not None and self.oracle.available
@@ -214,9 +240,10 @@ class Run:
         self.guarded(self.check, judgement)
         if self.reason == "interrupted" and not interrupted:  # a first signal cuts the check short; a second ends it
             self.guarded(self.check, judgement)
+        is_small = len(self.sample.distinct) < self.method.believes_all_below
         if self.options.max_errors is not None:
             self.guarded(judgement.meet, self.options.max_errors, True)
-        elif self.has_grammar and len(self.sample.distinct) < self.method.believes_all_below:
+        elif self.has_grammar and is_small and not judgement.grammar._lexer:  # writing in would spell tokens out
             self.guarded(judgement.meet, 0, False)
         return judgement
 
@@ -224,7 +251,8 @@ class Run:
         if not (rivals := self.rivals()):
             return None
         search, answers, symbols = self.search, self.keeper.answers(), self.sample.examples.symbols
-        findings = self.judged(rivals, answers).findings()
+        judgement = self.judged(rivals, answers)
+        findings, winner = judgement.findings(), rivals[judgement.winner]
         faults = self.oracle.faults if self.oracle else {}
         if self.workers.failure:
             self.warnings.append(f"the executor failed ({self.workers.failure}), and was not used after that")
@@ -242,5 +270,7 @@ class Run:
             queries=len(answers.keys() | faults.keys()),
             left_out=search.left_out if search else len(self.sample.distinct),
             faults=tuple(Fault(join(string, symbols), cause) for string, cause in faults.items()),
+            precision=self.precisions.get(winner),
+            recall=search.recall if search and winner is not self.options.start else None,
             warnings=tuple(self.warnings),
         )

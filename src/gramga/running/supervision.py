@@ -21,6 +21,7 @@ MOST_DISPUTED = 0.2  # of the shortest; a teacher that disputes more is not one 
 FIRST_FAULTS = 3  # with no string accepted yet, these show that it is broken
 FEW_FAULTS, RARE = 10, 0.1  # as do more than that many, plus this share of the answers
 CONFIRM_EVERY = 50  # answers
+LAST_SHARE, LAST_QUESTIONS = 0.2, 2000  # of the budget, and at most, for ending a run
 RECHECKED = 32  # saved answers at a time
 
 
@@ -39,6 +40,7 @@ class SupervisedOracle(Oracle):
     def __init__(self, teacher: Teacher, examples: Examples, workers: int, max_queries: int) -> None:
         super().__init__(teacher, examples, workers)
         self.max_queries = max_queries
+        self.seconds, self.timed = 0.0, 0  # spent on questions, and their number
         self.faults: dict[Symbols, str] = {}
         self.last_fault: TeacherError | None = None
         self.by_answer: tuple[list[Symbols], list[Symbols]] = [], []  # refused, accepted
@@ -46,11 +48,20 @@ class SupervisedOracle(Oracle):
 
     def find_out(self, strings: list[Symbols]) -> None:
         room = max(self.max_queries - len(self.answers), 0) if self.available else 0
+        began = time.monotonic()
         super().find_out(strings[:room])
+        self.seconds += time.monotonic() - began
+        self.timed += len(strings[:room])
+        self.is_nearly_spent = self.max_queries - len(self.answers) <= min(
+            LAST_SHARE * self.max_queries, LAST_QUESTIONS
+        )
         if len(strings) > room:
             raise NoMoreQuestions
         if len(self.answers) >= self.confirmed + CONFIRM_EVERY:
             self.confirm()
+
+    def time_for(self, questions: int) -> float:
+        return questions * self.seconds / max(self.timed, 1)
 
     def record(self, string: Symbols, reply: Reply) -> None:
         if reply.fault:

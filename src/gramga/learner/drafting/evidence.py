@@ -1,45 +1,99 @@
 """The draft with what is known for and against its edges, and the choice of the edge to blame for a wrong string."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gramga.learner.drafting.draft import Draft, Edge, Roles
-from gramga.learner.drafting.settings import Settings
+from gramga._core.stream.reader import Recognizable
+from gramga.learner.drafting.draft import Draft, Edge, padded
+from gramga.learner.drafting.roles import Roles
+from gramga.learner.drafting.settings import SETTINGS
 
 WITNESSES = 6  # members that show whether an edge is needed
 TRUST = 10  # an edge starts with this many trials to its credit
 
 
+class Known(NamedTuple):
+    tried: NDArray[np.bool_]
+    banned: NDArray[np.bool_]
+    passed: NDArray[np.bool_]
+    users: dict[Edge, dict[str, None]]
+
+
 class Evidence:
-    def __init__(self, draft: Draft, settings: Settings, is_wrong: Callable[[str], bool]) -> None:
-        self.draft, self.settings, self.is_wrong = draft, settings, is_wrong
-        self.tried, self.banned = draft.table.copy(), draft.table.copy()  # [slot, production]
+    def __init__(self, draft: Draft, is_wrong: Callable[[str], bool]) -> None:
+        self.draft, self.is_wrong = draft, is_wrong
+        # [slot, production] the guesses that were made, those that the teacher refused, and those not put to it
+        self.tried, self.banned, self.passed = (draft.table.copy() for _ in range(3))
         self.ages: dict[Edge, int] = {}
         self.trials: Counter[Edge] = Counter()  # accepted strings that had the edge
         self.charges: Counter[Edge] = Counter()  # refused ones in which it was a suspect
         self.users: dict[Edge, dict[str, None]] = defaultdict(dict)  # members whose derivations had it
         self.refused: dict[str, None] = {}  # non-members that the draft must reject
+        self.pending: dict[str, None] = {}  # others, that it still accepts
         self.shaken: dict[str, None] = {}  # members that have lost an edge, and may now be rejected
 
     def admit(self, edges: Iterable[Edge]) -> None:
-        rows, columns = np.subtract(self.draft.table.shape, self.tried.shape)
-        self.tried, self.banned = (np.pad(table, ((0, rows), (0, columns))) for table in (self.tried, self.banned))
+        if (shape := self.draft.table.shape) != self.tried.shape:
+            self.tried, self.banned, self.passed = (padded(t, shape) for t in (self.tried, self.banned, self.passed))
         for edge in edges:
             self.ages[edge], self.tried[edge] = len(self.ages), True
+
+    def withdraw(self, edges: Iterable[Edge]) -> None:
+        """They were not needed, so their members have other derivations."""
+        members = {member: None for edge in edges for member in self.users.pop(edge, ())}
+        self.note_uses(list(filter(self.draft.accepts, members)))
+
+    def reconsider(self, edges: Iterable[Edge]) -> None:
+        """Guesses of these slots and productions that were passed over, as the draft had their strings."""
+        for slot, production in edges:
+            self.tried[slot] &= ~self.passed[slot]
+            self.tried[:, production] &= ~self.passed[:, production]
+
+    def saved(self) -> Known:
+        return Known(self.tried.copy(), self.banned.copy(), self.passed.copy(), self.users.copy())
+
+    def restore(self, saved: Known) -> None:
+        self.tried, self.banned, self.passed, self.users = saved
+        slots, productions = self.tried.shape
+        for counts in (self.trials, self.charges):
+            for edge in [edge for edge in counts if edge[0] >= slots or edge[1] >= productions]:
+                del counts[edge]
+
+    def inherit(self, edge: Edge) -> None:
+        """The edge was made by a fold, so it is used wherever its slot's owner is."""
+        owner = self.draft.slots[edge[0]].owner
+        for slot in np.flatnonzero(self.draft.table[:, owner]).tolist():
+            self.users[edge].update(self.users.get((slot, owner), {}))
 
     def note_uses(self, members: Sequence[str]) -> None:
         for member, edges in zip(members, self.draft.compiled.derivations(members), strict=True):
             for edge in edges:
                 self.users[edge][member] = None
 
-    def accepts_refused(self) -> bool:
+    def accepted_refusals(self) -> Iterator[str]:
         """The latest to show a fault is tried first."""
-        culprit = next(filter(self.draft.accepts, reversed(self.refused)), None)
-        if culprit is not None:
-            self.refused[culprit] = self.refused.pop(culprit)
-        return culprit is not None
+        for string in filter(self.draft.accepts, [*reversed(self.refused)]):
+            self.refused[string] = self.refused.pop(string)
+            yield string
+
+    def make_room(self, edges: Sequence[Edge], former: Recognizable, roles: Callable[[], Roles]) -> bool:
+        """Drop a few guesses, if that lets edges that a member needs stand without a refused string."""
+        room = SETTINGS.evictions
+        for string in self.accepted_refusals():
+            while self.draft.accepts(string) and not former.accepts(string):
+                (used,) = self.draft.compiled.derivations([string])
+                guesses = [
+                    edge for edge in used if edge in self.ages and edge not in edges and not self.users.get(edge)
+                ]
+                if not guesses or (room := room - 1) < 0:
+                    return False
+                self.draft.set([self.guiltiest(guesses, {}, roles())], False)
+        return True
 
     def loss(self, edge: Edge) -> float:
         """About how many members would be lost with the edge."""
@@ -64,7 +118,7 @@ class Evidence:
         )
         losses: dict[Edge, float] = {}
         for edge in edges:
-            least = self.settings.closed_edge * (not roles.exposed[edge])
+            least = SETTINGS.closed_edge * (not roles.exposed[edge]) + SETTINGS.usage * len(self.users.get(edge, ()))
             if not losses or least < min(losses.values()):
                 losses[edge] = least + (self.loss(edge) if len(edges) > 1 else 0)
         return min(losses, key=losses.__getitem__)
@@ -89,8 +143,9 @@ class Evidence:
                 )
                 dropped = [guilty, *self.accomplices(guilty, string)]
                 draft.set(dropped, False)
-                self.banned[tuple(zip(*dropped, strict=True))] = True
-                self.shaken.update(self.users.pop(guilty, {}))
+                self.passed[tuple(zip(*dropped, strict=True))] = False
+                self.shaken.update(users := self.users.pop(guilty, {}))
+                self.note_uses(list(islice(filter(draft.accepts, sorted(users, key=len)[: 4 * WITNESSES]), WITNESSES)))
                 self.refused[string] = None
 
     def prune(self, members: Sequence[str]) -> None:

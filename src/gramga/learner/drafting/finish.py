@@ -8,31 +8,26 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gramga.grammar.classes import set_bits
 from gramga.grammar.compaction import readable
 from gramga.grammar.expressions import (
-    Alternatives,
     Items,
-    Repeat,
-    alternatives_of,
     choice,
-    group,
     repeat,
     sequence,
-    substituted,
-    walk,
 )
 from gramga.grammar.syntax import Syntax
 from gramga.learner.drafting.draft import Draft
+from gramga.learner.drafting.naming import named
 from gramga.learner.tokens.kinds import Kinds
-from gramga.rules import CharClass, Nonterminal, SymbolKind, default_name
+from gramga.learner.tokens.spelled import SpelledTokens
+from gramga.rules import Nonterminal, SymbolKind
 
 USE, RULE = 2, 3  # the size of an alternative that is one nonterminal, and what one more rule costs the reader
 LONE_CHARACTER = 0.3  # it will be part of a class
 CANDIDATES = 30
-BRACKETS = {"(": "Parens", "[": "Brackets", "{": "Braces", "<": "Tag", '"': "String", "'": "String"}
-SEPARATORS = (",", ";")
 
 
 def with_shared_parts(rows: list[int], sizes: Sequence[float]) -> list[int]:
@@ -81,37 +76,21 @@ def with_lists(syntax: Syntax) -> Syntax:
     return replace(syntax, rules=rules)
 
 
-def wish_of(alternatives: Alternatives) -> str | None:
-    """A name after what the rule holds, if that is plain."""
-    items = list(walk(alternatives))
-    if all(len(body) == 1 and isinstance(body[0], str) for body in alternatives):
-        return "Keyword" if str(items[0])[0].isalpha() else "Sign"
-    if all(isinstance(item, CharClass | Repeat) for item in items):
-        return "Digits" if all(i <= set("0123456789") for i in items if isinstance(i, CharClass)) else "Characters"
-    firsts = {body[0] if body else "" for body in alternatives} - {""}
-    if len(firsts) == 1 and isinstance(first := firsts.pop(), str):
-        return first.capitalize() if first.isascii() and first.isalpha() and len(first) > 1 else BRACKETS.get(first[0])
-    if len(alternatives) == 1 and any(isinstance(i, Repeat) for i in items) and any(s in items for s in SEPARATORS):
-        return "List"
-    return None
-
-
-def named(syntax: Syntax) -> Syntax:
-    """S, then the rules in the order of their first mention."""
-    order, fresh = syntax.reached([syntax.start], syntax.rules), syntax.namer()
-    letters = map(default_name, range(len(order)))
-    names = {
-        head: Nonterminal(fresh((head != syntax.start and wish_of(syntax.rules[head])) or next(letters).name))
-        for head in order
-    }
-    rules = {names[head]: alternatives_of(substituted(group(syntax.rules[head]), names)) for head in order}
-    return Syntax(rules | {h: b for h, b in syntax.rules.items() if h not in names}, syntax.symbols, syntax.tokens)
+def without_needless_keywords(table: NDArray[np.bool_], draft: Draft, kinds: Kinds) -> None:
+    """Where any letters may stand, a keyword of a spelled format is just one of their strings."""
+    if isinstance(tokens := kinds.tokens, SpelledTokens):
+        for token, word in enumerate(tokens.patterns):
+            if isinstance(word, str) and word[1:] and word.isalpha() and (letters := tokens.spelt_out(word, False)):
+                for slot in np.flatnonzero(table[:, token] & table[:, ord(letters[0])]).tolist():
+                    _, before, _, after = draft.slots[slot]
+                    table[slot, token] = not draft.accepts(before + kinds.tied(letters) + after)
 
 
 def syntax_of(draft: Draft, kinds: Kinds, symbols: SymbolKind) -> Syntax:
     slots, live = draft.live()
     table = draft.table & live & slots[:, None]
     table[:, : draft.empty] = table[:, list(map(ord, kinds.leaders))]
+    without_needless_keywords(table, draft, kinds)
     leaves, fragments, tokens = kinds.tokens.declared(kinds.leaders, list(np.any(table[:, : draft.empty], axis=0)))
     table[:, : draft.empty] &= [leaves.index(leaf) == token for token, leaf in enumerate(leaves)]
     bits = {slot: sum(1 << p for p in np.flatnonzero(table[slot]).tolist()) for slot in np.flatnonzero(slots).tolist()}
@@ -126,4 +105,5 @@ def syntax_of(draft: Draft, kinds: Kinds, symbols: SymbolKind) -> Syntax:
     rules = {
         head: tuple(bodies[bit] for bit in set_bits(row)) or ((head,),) for head, row in zip(shared, rows, strict=True)
     }
-    return named(readable(with_lists(readable(Syntax(rules | fragments, symbols, tokens)))))
+    given = kinds.tokens.given.tokens
+    return named(readable(with_lists(readable(Syntax(rules | fragments, symbols, tokens), given)), given), given)

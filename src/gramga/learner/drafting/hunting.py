@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gramga.learner.drafting.draft import ROOT, Draft, Edge
+from gramga.learner.drafting.draft import ROOT, Draft, Edge, edges_of
 
 FORCED = 8  # slots with no choice, at most, for each one with a choice
 
@@ -59,7 +59,7 @@ class Grower:
         self.choices: dict[int, list[list[int]]] = {}
 
     def edges(self) -> list[Edge]:
-        return [(slot, production) for slot, production in np.argwhere(self.table).tolist()]
+        return edges_of(self.table)
 
     def has(self, edge: Edge) -> bool:
         return bool(self.table[edge])

@@ -1,16 +1,20 @@
-"""Drafts, one after another: on more and more of the sample, and then in other styles. The best is kept."""
+"""Drafts, one after another: of a few members, of many, and again while none is good enough. The best is kept."""
 
 import random
-from collections.abc import Iterator, Sequence
-from statistics import harmonic_mean
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from statistics import harmonic_mean, mean
+from typing import Any, NamedTuple
 
 from gramga._support.checkpoints import State
+from gramga.appraisal import typical
 from gramga.grammar import Grammar
-from gramga.learner.drafting import settings
+from gramga.learner.drafting.course import Course
 from gramga.learner.drafting.finish import syntax_of
 from gramga.learner.drafting.inquiry import Inquiry, Steps
+from gramga.learner.drafting.settings import SETTINGS
 from gramga.learner.tokens.choosing import tokens_for
+from gramga.learner.tokens.given import Given
 from gramga.learner.tokens.kinds import Kinds
 from gramga.oracle import Oracle
 from gramga.rules import join
@@ -22,32 +26,50 @@ class Measured(NamedTuple):
     recall: float  # of all the members
     precision: float  # of random strings, by the teacher
     round: int
-    contradicted: int = 0  # refused strings that it accepts
+    contradicted: int  # refused strings that it accepts
+    unseen_recall: float | None  # of the members that were held out, before any of them was fitted
 
     @property
     def merit(self) -> float:
-        return harmonic_mean([self.recall, self.precision]) / (1 + settings.CONTRADICTION_PRICE * self.contradicted)
+        price = SETTINGS.contradiction_price * (
+            self.contradicted + SETTINGS.first_contradiction * bool(self.contradicted)
+        )
+        return harmonic_mean([self.recall, self.precision]) / (1 + price)
 
     def beats(self, earlier: "Measured") -> bool:
         """Size counts only between drafts. Within one, a rule that the teacher confirmed is worth its room."""
         growth = (self.grammar.size - earlier.grammar.size) * (self.round != earlier.round)
-        return self.merit - settings.SIZE_PRICE * growth >= earlier.merit
+        return self.merit - SETTINGS.size_price * growth >= earlier.merit
+
+    def saved(self) -> list[object]:
+        return [str(self.grammar), *self[1:]]
+
+    @classmethod
+    def restored(cls, saved: list[Any]) -> "Measured":
+        text, recall, precision, number, contradicted, unseen = saved
+        figures = float(recall), float(precision), int(number), int(contradicted), unseen and float(unseen)
+        return cls(Grammar.from_text(text), *figures)
 
 
 class Drafts:
-    """A round depends only on the seed, its number, the `chosen` members and the answers, so it can be run again."""
+    """A round depends only on its `opening` and on the teacher, so a resumed run goes through it again."""
 
-    def __init__(self, sample: Sample, oracle: Oracle, seed: int) -> None:
-        self.oracle, self.seed, self.symbols = oracle, seed, sample.examples.symbols
+    def __init__(self, sample: Sample, oracle: Oracle, seed: int, given: Given) -> None:
+        self.oracle, self.seed, self.given, self.symbols = oracle, seed, given, sample.examples.symbols
         self.members, self.non_members = (
             list(map("".join, sample.examples.corpus.take(sample.side(label)).unpack())) for label in (True, False)
         )
-        self.round = self.styles_tried = self.evaluations = 0
+        self.lengths = sample.examples.corpus.lengths[sample.side(True)]
+        self.round = self.retries = self.evaluations = 0
         self.ended = False
         self.chosen: list[int] = []
         self.best: Measured | None = None
-        self.inquiry: Inquiry | None = None
+        self.resumed: Measured | None = None  # the best that this round had reached before
+        self.course: Course | None = None
+        self.unseen_recall: float | None = None  # of this round's draft
         self.answers: dict[str, bool] = {}
+        self.checked = 0  # the answers that the best has been tested on
+        self.mark()
 
     def ask(self, text: str) -> bool:
         if text not in self.answers:
@@ -57,85 +79,118 @@ class Drafts:
     def accepts(self, grammar: Grammar, text: str) -> bool:
         return grammar.accepts(join(text, self.symbols) if self.symbols == "bytes" else text)
 
-    def enlarged(self, rng: random.Random) -> list[int]:
-        """The chosen members, then the shortest that the best grammar rejects, then any."""
-        count, members, best = len(self.members), self.members, self.best
-        wanted = max(int(settings.GROWTH * len(self.chosen)), settings.FIRST_SAMPLES)
-        wanted = min(count if 3 * wanted > 2 * count else wanted, settings.MOST_SAMPLES)
-        missed = [k for k, text in enumerate(members) if not best or not self.accepts(best.grammar, text)]
-        order = [*self.chosen, *missed[: wanted // 2], *rng.sample(range(count), min(count, wanted))]
-        return sorted(list(dict.fromkeys(order))[:wanted])
+    def held_out(self) -> list[int]:
+        count = min(int(SETTINGS.held_out * len(self.members)), SETTINGS.most_held_out)
+        return random.Random(self.seed).sample(range(len(self.members)), count)
+
+    def choice(self) -> list[int]:
+        """The members that are held out, then the shortest that the best grammar rejects, then any."""
+        count, best = len(self.members), self.best
+        wanted = (
+            SETTINGS.most_samples if self.chosen or 2 * count < 3 * SETTINGS.first_samples else SETTINGS.first_samples
+        )
+        missed = (k for k, text in enumerate(self.members) if not best or not self.accepts(best.grammar, text))
+        others = random.Random(self.seed + self.round + 1).sample(range(count), min(count, 2 * wanted))
+        held = self.held_out()
+        order = list(dict.fromkeys([*held, *islice(missed, wanted // 2), *others]))
+        return sorted(order[:wanted] if wanted == SETTINGS.most_samples else order[len(held) :][:wanted])
+
+    def is_full(self) -> bool:
+        return len(self.chosen) == min(len(self.members), SETTINGS.most_samples)
 
     def is_done(self) -> bool:
-        best = self.best
-        return best is not None and best.recall == 1 and not best.contradicted and best.merit >= settings.GOOD_ENOUGH
+        """A refusal that is left at this point lies in the tokens, and another draft would find the same ones."""
+        return self.best is not None and self.best.recall == 1 and self.best.precision >= SETTINGS.good_enough
 
     def steps(self) -> Steps:
-        while self.styles_tried < len(settings.STYLES) and not self.is_done():
-            chosen = self.chosen or self.enlarged(random.Random(self.seed))
-            self.chosen = chosen
-            yield from self.draft([self.members[k] for k in chosen], settings.STYLES[self.styles_tried])
-            self.chosen, self.round = self.enlarged(random.Random(self.seed + self.round)), self.round + 1
-            self.styles_tried += len(self.chosen) == len(chosen)
+        while self.retries <= SETTINGS.retries and not (self.round and self.is_done()):
+            self.chosen = self.chosen or self.choice()
+            yield from self.draft([self.members[k] for k in self.chosen])
+            self.retries, self.round, self.course = self.retries + self.is_full(), self.round + 1, None
+            self.chosen, self.resumed = self.chosen if self.is_done() else self.choice(), None
+            self.mark()
             yield
         self.ended = True
 
-    def draft(self, texts: Sequence[str], style: settings.Settings) -> Steps:
+    def draft(self, texts: Sequence[str]) -> Steps:
         rng = random.Random(self.seed)  # the same in each round, so that its first questions have been answered
-        tokens = tokens_for(texts, self.ask, rng, self.symbols == "bytes")
+        texts = [*texts, *filter(self.ask, self.given.strings(self.lengths, self.seed))]
+        tokens = tokens_for(texts, self.given, self.ask, rng, self.symbols == "bytes")
         yield from tokens.learn(texts)
         kinds = Kinds(tokens, self.ask, rng)
         yield from kinds.tie()
         if not kinds.readings:
             return
-        inquiry = Inquiry(kinds, style, rng)
-        kinds.note_refusals(self.non_members[: settings.MOST_SAMPLES])
-        for _ in self.passes(inquiry):
+        kinds.note_refusals(self.non_members[: SETTINGS.most_samples])
+        held = {self.members[k] for k in self.held_out()}
+        hidden = {reading for text, reading in tokens.readings.items() if text in held}
+        hidden -= {reading for text, reading in tokens.readings.items() if text not in held}
+        rng.seed(self.seed + self.retries)
+        self.course = Course(Inquiry(kinds, rng), hidden, self.measure)
+        self.unseen_recall = None
+        for _ in self.course.steps(lambda: self.is_full() or self.is_done()):
             self.evaluations += 1
-            self.inquiry = inquiry
             yield
 
-    def passes(self, inquiry: Inquiry) -> Iterator[None]:
-        yield from inquiry.cover()
-        self.measure(inquiry)
-        if len(self.chosen) < min(len(self.members), settings.MOST_SAMPLES):
-            yield from inquiry.review(inquiry.settings.trials[0], daring=False)
-            self.measure(inquiry)
-            if not self.is_done():
-                return
-        calm = 0
-        for trials in inquiry.settings.trials:
-            faults = inquiry.faults
-            yield from inquiry.review(trials, daring=True)
-            calm = calm + 1 if self.measure(inquiry) >= settings.GOOD_ENOUGH and inquiry.faults == faults else 0
-            if calm == settings.CALM_REVIEWS:
-                return
+    def grammar(self) -> Grammar:
+        assert self.course is not None
+        return Grammar(syntax_of(self.course.draft, self.course.inquiry.kinds, self.symbols))
 
-    def contradicted(self, grammar: Grammar) -> list[str]:
-        return [text for text, answer in self.answers.items() if not answer and self.accepts(grammar, text)]
+    def share(self, grammar: Grammar, texts: Iterable[str]) -> float:
+        return mean(self.accepts(grammar, text) for text in texts)
 
-    def measure(self, inquiry: Inquiry) -> float:
-        """Return its precision."""
-        kinds, drawn = inquiry.kinds, inquiry.drawn(settings.DRAWS)
-        accepted = list(filter(kinds.ask, drawn))
-        kinds.tokens.check_spacing([*accepted, *kinds.readings])
-        grammar = Grammar(syntax_of(inquiry.draft, kinds, self.symbols))
-        recall = sum(self.accepts(grammar, text) for text in self.members) / len(self.members)
-        kinds.note_refusals(wrong := self.contradicted(grammar))
-        found = Measured(grammar, recall, len(accepted) / max(len(drawn), 1), self.round, len(wrong))
-        self.best = self.best and self.best._replace(contradicted=len(self.contradicted(self.best.grammar)))
-        self.best = found if self.best is None or found.beats(self.best) else self.best
-        return found.precision
+    def contradicted(self, grammar: Grammar, first: int = 0) -> list[str]:
+        answers = islice(self.answers.items(), first, None)
+        return [text for text, answer in answers if not answer and self.accepts(grammar, text)]
+
+    def measure(self) -> float:
+        """Offer the draft as it stands, and return its precision."""
+        assert self.course is not None
+        kinds, drawn = self.course.inquiry.kinds, self.course.inquiry.drawn(SETTINGS.draws)
+        kinds.tokens.check_spacing([*filter(kinds.ask, drawn), *kinds.readings])
+        grammar, held = self.grammar(), self.held_out()
+        if held and self.course.held is not None:
+            self.unseen_recall = self.share(grammar, (self.members[k] for k in held))
+        precision, wrong = self.offer(grammar, list(map(kinds.ask, drawn)), self.course.inquiry.rng.getrandbits(32))
+        kinds.note_refusals(wrong)
+        for text in sorted(wrong, key=len)[: SETTINGS.draws // 4]:
+            kinds.tokens.blame(text)
+        if wrong and (mended := self.grammar()) != grammar:
+            precision, _ = self.offer(mended, list(map(kinds.ask, drawn)), self.course.inquiry.rng.getrandbits(32))
+        return precision
+
+    def offer(self, grammar: Grammar, verdicts: list[bool], seed: int) -> tuple[float, list[str]]:
+        """Return its precision, to which those verdicts count, and the refused strings that it accepts."""
+        verdicts += [self.ask("".join(string)) for string in typical(grammar, self.lengths, SETTINGS.draws, seed)]
+        recall, wrong = self.share(grammar, self.members), self.contradicted(grammar)
+        found = Measured(grammar, recall, mean(verdicts or [0]), self.round, len(wrong), self.unseen_recall)
+        if best := self.best:
+            best = best._replace(contradicted=best.contradicted + len(self.contradicted(best.grammar, self.checked)))
+        self.best, self.checked = found if best is None or found.beats(best) else best, len(self.answers)
+        return found.precision, wrong
+
+    def inherit(self, grammar: Grammar) -> None:
+        """Take another search's best as the one to beat."""
+        self.offer(grammar, [], self.seed)
+        self.round += 1
+        self.mark()
+
+    def result(self) -> Measured | None:
+        return max(filter(None, (self.best, self.resumed)), key=lambda each: each.merit, default=None)
 
     def state(self) -> State:
-        best = self.best and self.best._replace(grammar=str(self.best.grammar))  # type: ignore[arg-type]
-        return {name: getattr(self, name) for name in ("seed", "round", "styles_tried", "chosen")} | {"best": best}
+        return self.opening | {"result": (result := self.result()) and result.saved()}
+
+    def mark(self) -> None:
+        """Note what the next round starts from."""
+        self.answers = {text: answer for text, answer in self.answers.items() if not answer}
+        self.checked = len(self.answers)
+        self.opening = {name: getattr(self, name) for name in ("seed", "round", "retries", "chosen")}
+        self.opening |= {"refused": list(self.answers), "best": self.best and self.best.saved()}
 
     def restore(self, state: State) -> None:
-        self.seed, self.round, self.styles_tried = (int(state[name]) for name in ("seed", "round", "styles_tried"))
+        self.seed, self.round, self.retries = (int(state[name]) for name in ("seed", "round", "retries"))
         self.chosen = [range(len(self.members))[k] for k in state["chosen"]]
-        if state["best"]:
-            text, recall, precision, number, contradicted = state["best"]
-            self.best = Measured(
-                Grammar.from_text(text), float(recall), float(precision), int(number), int(contradicted)
-            )
+        self.answers = dict.fromkeys(map(str, state["refused"]), False)
+        self.best, self.resumed = (state[name] and Measured.restored(state[name]) for name in ("best", "result"))
+        self.mark()

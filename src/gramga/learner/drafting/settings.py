@@ -1,40 +1,49 @@
-"""Every tuned number of the drafting learner."""
+"""The tuned numbers of the drafting learner."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 
 @dataclass(frozen=True)
 class Settings:
-    # The style of a draft. No one suits every format, so later drafts try others.
-    guesses: Literal["closed", "tighter", "all"] = "tighter"  # which exposed edges are tried with no lesson
-    inversion: float = 0  # the price, in parts, of putting a rarer operator inside a commoner one
-    fixed_signs: bool = False  # the slot of a sign takes no other
+    # A repair costs its parts, and these besides.
+    recurring_part: float = -0.6  # for a part in whose place the whole can stand
+    fold: float = 0.6  # for making one slot of several
+    insertion: float = 1  # for a new slot between two
+    sign_slot: float = 0.5  # for a phrase where only signs have stood
+    stray: float = 3  # for a phrase at the end of its owner that neither recurs nor is closed
+    unbalanced: float = 50  # for parting two brackets
+    breadth: float = -0.3  # for each doubling of the slot's choices
 
-    # The rest of a repair's price: for a part that its slot takes already, for a phrase that neither recurs nor is
-    # closed at the end of its owner, for parting two brackets, and for each doubling of the slot's choices.
-    own_part: float = -0.6
-    stray: float = 3
-    unbalanced: float = 50
-    breadth: float = -0.3
-
-    repairs: int = 24  # that are tried for a lesson
-    attempts: int = 4  # at one lesson, before it is given up
+    repairs: int = 16  # that are tried for a lesson, before those that take nothing on trust
+    attempts: int = 6  # at one lesson, before it is given up
+    evictions: int = 4  # guesses that may go for the sake of one repair
     vetting: int = 12  # contexts in which a repair must hold
     kinship: float = 0.5  # a slot tries what another takes, if that one takes this share of its own choices
-    closed_edge: float = 1.5  # the members that an edge which is not exposed counts as, when one must go
+
+    # When an edge must go, it counts for the members that need it, and these besides.
+    closed_edge: float = 1.5  # if it is not exposed
+    usage: float = 0.3  # for each member that uses it, even with another way
+
     first_trials: int = 3  # accepted strings for each new edge
-    trials: tuple[int, ...] = (6, 12, 24, 48, 96)  # the same, in the later passes
+    trials: tuple[int, ...] = (6, 12, 24, 48, 96)  # the same, in each review
+    calm_reviews: int = 2  # in a row that find no fault end a draft
+
+    refits: int = 6  # lessons that may take the place of one production, and repairs that are tried for each
+    slack: float = 3  # the size by which that may leave the draft larger, since merging often wins it back
+    mend_at: float = 1.6  # times its size when it was last mended
+    adoption: float = 1.3  # times its size, to which it may grow for the sake of the teacher's answers
+    small: float = 40  # a size that is not worth saving
+
+    first_samples: int = 48  # of the first draft
+    most_samples: int = 2000  # of any
+    held_out: float = 1 / 8  # of the members
+    most_held_out: int = 200
+    retries: int = 3  # drafts of the same members, while none is good enough
+    good_enough: float = 0.99  # a precision
+    draws: int = 80  # strings of each of two sorts that measure a draft's precision
+    size_price: float = 2e-5  # of merit, for a grammar's symbol
+    contradiction_price: float = 1e-3  # of merit, for a refused string that it accepts
+    first_contradiction: int = 10  # the first counts for so many more
 
 
-STYLES = (
-    Settings(),
-    Settings(guesses="closed", fixed_signs=True),
-    Settings(guesses="all"),
-    Settings(inversion=3, fixed_signs=True),
-)
-FIRST_SAMPLES, GROWTH, MOST_SAMPLES = 48, 2.5, 2000  # of one draft
-DRAWS = 150  # strings that measure a draft's precision
-GOOD_ENOUGH = 0.99  # precision, and merit
-CALM_REVIEWS = 2  # in a row that find no fault end a draft
-SIZE_PRICE, CONTRADICTION_PRICE = 2e-5, 1e-3  # of merit, for a grammar's symbol and for a refused string it accepts
+SETTINGS = Settings()

@@ -5,34 +5,34 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from gramga.learner.drafting.draft import Edge, Roles
+from gramga.learner.drafting.draft import Edge, edges_of
 from gramga.learner.drafting.evidence import Evidence
-from gramga.learner.drafting.pieces import Habits
+from gramga.learner.drafting.habits import Habits
+from gramga.learner.drafting.roles import Roles
+from gramga.learner.drafting.settings import SETTINGS
 from gramga.learner.tokens.kinds import Kinds
 
 
 def analogies(evidence: Evidence, roles: Roles, kinds: Kinds) -> NDArray[np.bool_]:
     """[slot, production] the edges that are worth a question. A digit suggests the other digits, and so on."""
-    draft, settings, empty = evidence.draft, evidence.settings, evidence.draft.empty
+    draft, empty = evidence.draft, evidence.draft.empty
     live_slots, live = draft.live()
     live[: empty + 1] = True
     table = (draft.table & live_slots[:, None]).astype(np.float32)
     table[:, empty] = 0
-    alike = table @ table.T >= settings.kinship * np.maximum(table.sum(1), 1)[:, None]
+    alike = table @ table.T >= SETTINGS.kinship * np.maximum(table.sum(1), 1)[:, None]
     found: NDArray[np.bool_] = alike.astype(np.float32) @ table > 0
     leaders, groups = list(map(ord, kinds.leaders)), kinds.tokens.groups
     found[:, :empty] |= table[:, leaders] @ np.equal.outer(groups, groups).astype(np.float32) > 0
     found[~table.any(1)] = True
     found[:, empty] = roles.hosts
-    found[~roles.hosts, 0 if settings.fixed_signs else empty + 1 :] = False
-    if settings.guesses != "all":
-        found &= ~(roles.exposed if settings.guesses == "closed" else roles.inverted)
+    found &= ~roles.inverted
     found[:, :empty] &= np.equal(leaders, range(empty))
     found &= ~evidence.tried & live_slots[:, None] & live
     return found
 
 
-def widen(
+def confirmed(
     evidence: Evidence,
     roles: Roles,
     guesses: NDArray[np.bool_],
@@ -50,12 +50,12 @@ def widen(
     natural = habits.follows[lefts[:, None], firsts] & habits.follows[lasts, rights[:, None]]
     natural[:, draft.empty] = habits.follows[lefts, rights]
     found = []
-    for slot, production in np.argwhere(guesses & (natural | daring & ~roles.exposed)).tolist():
+    for slot, production in edges_of(guesses & (natural | daring & ~roles.exposed)):
         evidence.tried[slot, production] = True
-        string = draft.slots[slot].before + draft.productions[production].example + draft.slots[slot].after
-        if roles.exposed[slot, production] and draft.accepts(string):  # it would only add an ambiguity
-            continue
-        if ask(string):
+        string = draft.shown((slot, production))
+        if draft.accepts(string):  # the answer would say nothing of this edge
+            evidence.passed[slot, production] = True
+        elif ask(string):
             found.append((slot, production))
         else:
             evidence.banned[slot, production] = True

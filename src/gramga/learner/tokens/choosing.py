@@ -4,9 +4,13 @@ import random
 import re
 from collections.abc import Callable, Sequence
 
+from gramga.grammar.expressions import repeat
 from gramga.learner.tokens.delimited import Finder
+from gramga.learner.tokens.given import Given
 from gramga.learner.tokens.lexed import LexedTokens
+from gramga.learner.tokens.patterns import plain_spelling
 from gramga.learner.tokens.spelled import SpelledTokens
+from gramga.rules import CharClass
 
 PROBED_SAMPLES, PROBES = 300, 24
 BOUNDARY = re.compile(r"(?<=.)(?=[^\w\s])|(?<=[^\w\s])(?=.)")
@@ -14,15 +18,15 @@ SPACE, INSIDE_WORD = re.compile(r"(?<=\S) (?=\S)"), re.compile(r"(?<=[^\W\d])(?=
 
 
 def tokens_for(
-    samples: Sequence[str], ask: Callable[[str], bool], rng: random.Random, of_bytes: bool
+    samples: Sequence[str], given: Given, ask: Callable[[str], bool], rng: random.Random, of_bytes: bool
 ) -> LexedTokens | SpelledTokens:
     if of_bytes:
-        return SpelledTokens(ask, rng, of_bytes)
+        return SpelledTokens(given, [], ask, rng, of_bytes)
     finder = Finder(ask, rng)
     masked = []
     for text in samples:
         code = list(text)
-        for start, end in finder.read(text):
+        for start, end in [*finder.read(text), *(span for _, *span in given.matches(text))]:
             code[start + 1 : end] = "\0" * (end - start - 1)
         masked.append((text, "".join(code)))
 
@@ -43,10 +47,14 @@ def tokens_for(
     def is_optional(text: str, at: int) -> bool:
         return ask(f"{text[:at].rstrip(' ')}{text[at:].lstrip(' ')}") and finder.takes(text, at, " ")
 
+    if given.skips:
+        skips = sorted(given.skips, key=lambda skip: not plain_spelling(skip, rng).isspace())
+        if plain_spelling(skips[0], rng).isspace():
+            return LexedTokens(given, [kind for kind in finder.found if not kind.skipped], skips, ask, rng)
     probes = places(BOUNDARY)
     gaps = [probe for probe in probes if is_optional(*probe)]
     spaced = sum(" " in code for _, code in masked) / len(masked)
     if len(gaps) <= len(probes) / 4 or (spaced < 0.25 and share(places(INSIDE_WORD), " ") > 0.5):
-        return SpelledTokens(ask, rng, of_bytes)
+        return SpelledTokens(given, [kind for kind in finder.found if kind.holds_closer], ask, rng, of_bytes)
     spaces = [space for space in "\t\n\r" if all(finder.takes(text, at, space) for text, at in gaps)]
-    return LexedTokens(finder.found, "".join([" ", *spaces]), ask, rng)
+    return LexedTokens(given, finder.found, [repeat(CharClass.of([" ", *spaces]), 1, None)], ask, rng)

@@ -36,12 +36,13 @@ class Delimited:
     holds_closer: bool
     fits: Fits  # whether a body may stand where this was first seen
     skipped: bool = False
+    may_be_empty: bool = True
     plain: CharClass = field(default_factory=lambda: CharClass([]))
     escapes: list[tuple[str, CharClass | None, int]] = field(default_factory=list)  # a text, and so many of a class
 
     def learn_body(self) -> None:
         allowed = [kind for kind in KINDS if self.fits(2 * (NONSENSE + kind))]
-        self.plain = CharClass.of(KINDS[kind] for kind in allowed)
+        self.plain, self.may_be_empty = CharClass.of(KINDS[kind] for kind in allowed), self.fits("")
         for special in (sign for sign in string.punctuation if sign not in allowed and sign != self.closer):
             fits = within(self.fits, NONSENSE + special, NONSENSE)
             seconds = [second for second in string.printable[:-2] if fits(second)]
@@ -65,6 +66,12 @@ class Delimited:
         escapes = [re.escape(text) + (f"{write_class(then)}{{{n}}}" if then else "") for text, then, n in self.escapes]
         return re.compile(f"(?:{'|'.join([write_class(self.plain), *escapes])})*+")
 
+    @property
+    def whole(self) -> str:
+        """As a regular expression, for one that holds its closer."""
+        filled = "" if self.may_be_empty else f"(?!{re.escape(self.closer)})"
+        return f"{re.escape(self.opener)}{filled}{self.body.pattern}{re.escape(self.closer)}"
+
     def end(self, text: str, start: int) -> int | None:
         """Where the one that opens at `start` ends, if it does. New escapes are learned on the way."""
         while True:
@@ -82,7 +89,7 @@ class Delimited:
             text if then is None else sequence([text, then if n == 1 else repeat(then, n, n)])
             for text, then, n in self.escapes
         )
-        body = repeat(choice([self.plain, *escapes]), 0, None)
+        body = repeat(choice([self.plain, *escapes]), int(not self.may_be_empty), None)
         return sequence([self.opener, body, self.closer * self.holds_closer])
 
 

@@ -3,12 +3,13 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 
 from gramga.learner.tokens.bisection import first_fault
 from gramga.learner.tokens.lexed import LexedTokens
 from gramga.learner.tokens.spelled import SpelledTokens
 
-CONTEXTS = 16  # of each of two tokens, in which the other must be accepted
+CONTEXTS, UNSEEN_CONTEXTS = 16, 3  # of each of two tokens, in which the other must be accepted
 
 Context = tuple[str, str]
 
@@ -57,19 +58,25 @@ class Kinds:
         chosen = {t: self.rng.sample([*contexts[t].values()], min(len(contexts[t]), CONTEXTS)) for t in self.leaders}
         lefts = {token: {left for left, _ in found} for token, found in contexts.items()}
         leaders: list[str] = []
+        telling: dict[str, dict[Context, None]] = defaultdict(dict)  # of a leader, where another token failed
         parted: set[tuple[str, str]] = set()
 
-        def is_alike(token: str, leader: str) -> bool:
-            if (token, leader) in parted or not (
-                groups[ord(token)] == groups[ord(leader)] or lefts[token] & lefts[leader]
+        def is_alike(token: str, leader: str, both_ways: bool = True) -> bool:
+            if (
+                (token, leader) in parted
+                or min(ord(token), ord(leader)) < len(self.tokens.given.tokens)
+                or not (groups[ord(token)] == groups[ord(leader)] or lefts[token] & lefts[leader] or not counts[token])
             ):
                 return False
             swaps = [
                 (k, a.join(context))
-                for a, b in ((leader, token), (token, leader))
-                for k, context in enumerate(chosen[b])
+                for a, b in ((token, leader), (leader, token))[: 1 + both_ways]
+                for k, context in enumerate(chosen[b][: CONTEXTS if counts[a] or not both_ways else UNSEEN_CONTEXTS])
             ]
-            return all(self.ask(string) for _, string in sorted(swaps))
+            swaps = [(-1, token.join(context)) for context in telling[leader]] + sorted(swaps)
+            if (fault := next((string for _, string in swaps if not self.ask(string)), None)) is not None:
+                telling[leader] |= {context: None for context in chosen[leader] if token.join(context) == fault}
+            return fault is None
 
         def place(token: str) -> None:
             nearest = sorted(
@@ -82,15 +89,27 @@ class Kinds:
         for token in sorted(self.leaders, key=lambda token: -counts[token]):
             place(token)
             yield
+        for token, leader in zip(map(chr, count()), self.leaders.copy(), strict=False):
+            # A hexadecimal letter may have been seen only where any letter may stand.
+            for rival in leaders if token != leader else ():
+                if not is_alike(self.leaders[ord(token)], rival, False) and is_alike(token, rival):
+                    self.leaders[ord(token)] = rival
+            yield
         for reading in self.readings:
-            while (tied := reading.translate(self.leaders)) != reading and not self.ask(tied):
+            while (tied := self.tied(reading)) != reading and not self.ask(tied):
                 at = first_fault(reading, tied, self.is_member)
                 parted.add((reading[at], tied[at]))
                 place(reading[at])
             yield
 
+    def tied(self, varied: str) -> str:
+        return varied.translate(self.leaders)
+
     def members(self) -> list[str]:
-        return shortest_first(reading.translate(self.leaders) for reading in self.readings)
+        return shortest_first(map(self.tied, self.readings))
+
+    def words(self) -> list[int]:
+        return sorted({ord(self.leaders[token]) for token in self.tokens.words})
 
     def followers(self) -> dict[str, list[str]]:
         """For each leader, the tokens of its kind."""

@@ -13,19 +13,27 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gramga._core.stream.scanner import SKIPPED, Scanner
-from gramga.grammar.automata import NO_TOKEN, determinised
 from gramga.grammar.classes import ANY
-from gramga.grammar.expressions import Item, Repeat, alternatives_of, repeat, walk
-from gramga.grammar.syntax import Token
+from gramga.grammar.expressions import Item, Repeat, repeat, walk
 from gramga.learner.tokens.bisection import first_fault
 from gramga.learner.tokens.declaring import Declared, declare
 from gramga.learner.tokens.delimited import Delimited
-from gramga.learner.tokens.patterns import ALPHANUMERIC, UNDERSCORE, lexeme_pattern, plain_spelling, within
+from gramga.learner.tokens.given import Given, scanner_of
+from gramga.learner.tokens.patterns import (
+    ALPHANUMERIC,
+    PLAIN_LENGTH,
+    UNDERSCORE,
+    lexeme_pattern,
+    number_forms,
+    plain_spelling,
+    within,
+)
 from gramga.learner.tokens.spacing import Spacing
 from gramga.rules import LAST_CODE_POINT, CharClass
 
 WORD = repeat(ALPHANUMERIC | UNDERSCORE | CharClass([(0x80, LAST_CODE_POINT)]), 1, None)
 SPELLINGS = 1021  # of each token, used in turn, so that names that must differ do
+PROBES = 12
 UNKNOWN = 1 << 30
 
 
@@ -33,11 +41,6 @@ class Lexeme(NamedTuple):
     token: int
     start: int
     end: int
-
-
-def scanner_of(patterns: Sequence[tuple[Item, int]]) -> Scanner:
-    dfa = determinised([Token(None, alternatives_of(pattern)) for pattern, _ in patterns], {})
-    return Scanner(dfa.alphabet, dfa.moves, [k if k == NO_TOKEN else patterns[k][1] for k in dfa.accepts], dfa.opening)
 
 
 def breadth(pattern: Item) -> float:
@@ -51,15 +54,21 @@ def breadth(pattern: Item) -> float:
 
 class LexedTokens:
     def __init__(
-        self, delimited: Sequence[Delimited], spaces: str, ask: Callable[[str], bool], rng: random.Random
+        self,
+        given: Given,
+        delimited: Sequence[Delimited],
+        spaces: Sequence[Item],
+        ask: Callable[[str], bool],
+        rng: random.Random,
     ) -> None:
-        self.ask, self.rng = ask, rng
-        self.skips = [repeat(CharClass.of(spaces), 1, None), *(kind.pattern() for kind in delimited if kind.skipped)]
+        self.given, self.ask, self.rng = given, ask, rng
+        self.skips = list(dict.fromkeys([*spaces, *(kind.pattern() for kind in delimited if kind.skipped)]))
         self.quoted = [kind.pattern() for kind in delimited if not kind.skipped]
-        self.patterns: list[Item] = []  # [token]; a literal is a `str`
+        self.patterns = list(given.tokens.values())  # [token]; a literal is a `str`
         self.literals: dict[str, int] = {}
         self.spellings: list[list[str]] = []
         self.readings: dict[str, str] = {}  # the samples that read rightly, as tokens
+        self.reserved: dict[str, None] = {}  # words that no sample has, and that are no names
         self.joiners: dict[str, None] = {}  # signs that have joined two words into one token
         self.parts = scanner_of([*((p, k) for k, p in enumerate(self.quoted)), (WORD, UNKNOWN), (ANY, UNKNOWN + 1)])
 
@@ -73,7 +82,13 @@ class LexedTokens:
         return [token for token, pattern in enumerate(self.patterns) if not isinstance(pattern, str)]
 
     def by_priority(self) -> list[int]:
-        return sorted(range(len(self.patterns)), key=lambda token: breadth(self.patterns[token]))
+        return sorted(range(len(self.patterns)), key=self.rank)
+
+    def rank(self, token: int) -> tuple[int, float]:
+        """Literals come first, and then the user's tokens."""
+        if token < len(self.given.tokens):
+            return 1, token
+        return 2 * (not isinstance(self.patterns[token], str)), breadth(self.patterns[token])
 
     def strict_scanner(self, *others: tuple[Item, int]) -> Scanner:
         known = [(self.patterns[token], token) for token in self.by_priority()]
@@ -117,8 +132,20 @@ class LexedTokens:
     def check_spacing(self, members: Sequence[str]) -> None:
         self.spacing.check(members)
 
+    def blame(self, text: str) -> None:
+        """The grammar has this refused text. If its tokens are in order, a joint or a reserved word is at fault."""
+        if not (string := self.read(text)) or not self.ask(self.spell(string)):
+            return
+        words = [text[start:end] for _, start, end in self.lexemes(text)]
+        if self.ask(self.spaced(words)):
+            self.spacing.blame(text)
+            return
+        word = words[first_fault(self.spelt(string), words, lambda some: self.ask(self.spaced(some)))]
+        if word.isalpha() and len(word) <= PLAIN_LENGTH and not any(word in sample for sample in self.readings):
+            self.reserved[word] = None
+
     def declared(self, leaders: Sequence[str], used: Sequence[bool]) -> Declared:
-        return declare(self.patterns, self.by_priority(), leaders, used, self.skips, self.spacing.barred)
+        return declare(self, leaders, used)
 
     def add(self, pattern: Item, lexeme: str) -> None:
         """A pattern that is known already, or that does not win the lexeme, gives way to the lexeme itself."""
@@ -152,7 +179,11 @@ class LexedTokens:
         ]
         for left, (sign, known), right in zip(parts, parts[1:], parts[2:], strict=False):
             self.joiners.update({sign: None} if left[1] is None is right[1] and known == sign else {})
-        self.add(lexeme_pattern(parts, self.joiners, within(self.ask, text[:start], text[end:]), self.rng), lexeme)
+        fits = within(self.ask, text[:start], text[end:])
+        self.add(pattern := lexeme_pattern(parts, self.joiners, fits, self.rng), lexeme)
+        if lexeme.isdecimal() and pattern == self.patterns[-1] != lexeme:
+            for form, example in number_forms(pattern, self.spellings[-1][0], fits):
+                self.add(form, example)
 
     def mend(self, text: str) -> bool | None:
         """Learn one thing from the sample. True if it reads rightly already, and False if it cannot be read."""
@@ -192,7 +223,20 @@ class LexedTokens:
             last += 1
         self.examine(text, lexemes[first - 1].start, lexemes[last].end)
 
+    def given_spellings(self, samples: Sequence[str]) -> Iterator[list[str]]:
+        """A user's pattern may be looser than the format. If so, the samples' own lexemes spell it."""
+        places = [(text, lexeme) for text in (samples if self.patterns else ()) for lexeme in self.lexemes(text)]
+        for token, pattern in enumerate(self.patterns):
+            own = [(text[:start], text[start:end], text[end:]) for text, (k, start, end) in places if k == token]
+            plain = [plain_spelling(pattern, self.rng) for _ in range(SPELLINGS)]
+            probes = self.rng.sample(own, min(len(own), PROBES))
+            fitting = sum(
+                self.ask(before + word + after) for (before, _, after), word in zip(probes, plain, strict=False)
+            )
+            yield plain if 2 * fitting >= len(probes) else self.rng.choices([word for _, word, _ in own], k=SPELLINGS)
+
     def learn(self, samples: Sequence[str]) -> Iterator[None]:
+        self.spellings = list(self.given_spellings(samples))
         count = -1
         while count < (count := len(self.patterns)):
             self.readings = {}

@@ -3,9 +3,9 @@
 import random
 import string
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice, product
 
 from gramga.grammar.classes import least
 from gramga.grammar.expressions import Group, Item, Repeat, alternatives_of, choice, repeat, sequence
@@ -18,6 +18,7 @@ ZERO, UNDERSCORE, HEX = CharClass.of("0"), CharClass.of("_"), CharClass.of(strin
 NONZERO, ALPHANUMERIC = DIGIT - ZERO, LOWER | UPPER | DIGIT
 GROUPS = (LOWER, UPPER, DIGIT, UNDERSCORE)
 TAILS = (ALPHANUMERIC, HEX, DIGIT, CharClass.of(string.octdigits), CharClass.of("01"))
+NAME_SIGNS = "-.:$'?!"  # that the names of some formats may hold
 PLAIN_LENGTH = 4
 
 
@@ -85,7 +86,8 @@ def open_word(word: str, fits: Fits, rng: random.Random) -> Item | None:
     lead, own = mutated(word[0], rng), group_of(word[0])
     kinds = dict.fromkeys([*GROUPS, *map(group_of, word)])
     later = [group for group in kinds if fits(lead + drawn(group, PLAIN_LENGTH, rng))]
-    rest = CharClass.of(later)
+    signs = [s for s in NAME_SIGNS * (LOWER in later) if fits(lead + s) and not fits(f"{lead} {s}")]
+    rest = CharClass.of([*later, *(sign for sign in signs if fits(2 * (lead + sign)))])
     if not later or not all(character in rest for character in word[1:]):
         return None
     tail = drawn(later[0], 2, rng)
@@ -116,6 +118,30 @@ def word_pattern(word: str, fits: Fits, rng: random.Random) -> Item:
     return sequence([word_pattern(head, within(fits, "", tail), rng), word_pattern(tail, within(fits, head, ""), rng)])
 
 
+def number_forms(whole: Item, digits: str, fits: Fits) -> Iterator[tuple[Item, str]]:
+    """The other usual ways to write a number that fit as one token, each with an example."""
+
+    def holds(*parts: str) -> bool:
+        return fits("".join(parts)) and not fits(" ".join(parts))
+
+    run = repeat(DIGIT, 1, None)
+    signs = [sign for sign in "+-" if holds(sign, digits)]
+    letters = [letter for letter in "Ee" if holds(digits, letter + "1") and not fits(f"{digits}{letter}z")]
+    powers = [sign for sign in "+-" if letters and fits(f"{digits}{letters[0]}{sign}1")]
+    fronts = [(one_of(signs), signs[0])] if signs else []
+    fractions = [(sequence([".", run]), ".5")] if holds(digits, ".", "5") and not fits(f"{digits}.5.5") else []
+    power = repeat(one_of(powers), 0, 1) if powers else ""
+    exponents = [(sequence([one_of(letters), power, run]), letters[0] + "1")] if letters else []
+    none: list[tuple[Item, str]] = [("", "")]
+    for form in islice(product(none + fronts, [(whole, digits)], none + fractions, none + exponents), 1, None):
+        if fits(example := "".join(text for _, text in form)):
+            yield sequence(item for item, _ in form), example
+
+
+def one_of(characters: Sequence[str]) -> Item:
+    return CharClass.of(characters) if characters[1:] else characters[0]
+
+
 def within(fits: Fits, before: str, after: str) -> Fits:
     return lambda text: fits(before + text + after)
 
@@ -137,7 +163,7 @@ def lexeme_pattern(
         at += 1
         if sign and not known and not isinstance(item, str) and fits(before + text + 2 * (sign + text) + after):
             signs = [sign, *(s for s in joiners if s != sign and fits(before + text + 2 * (s + text) + after))]
-            items[-1] = repeat(sequence([CharClass.of(signs) if signs[1:] else sign, item]), 1, None)
+            items[-1] = repeat(sequence([one_of(signs), item]), 1, None)
             while at + 1 < len(parts) and texts[at] in signs and group_of(texts[at + 1][0]) == group_of(text[0]):
                 at += 2
         else:

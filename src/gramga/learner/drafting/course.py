@@ -1,0 +1,75 @@
+"""One draft from start to end: fit the members, then review it, and mend it all along."""
+
+from collections.abc import Callable
+
+from gramga.learner.drafting.fitting import Fitter
+from gramga.learner.drafting.inquiry import Inquiry, Steps
+from gramga.learner.drafting.mending import Mender
+from gramga.learner.drafting.rows import size_of
+from gramga.learner.drafting.settings import SETTINGS
+
+
+class Course:
+    """`measure` offers the draft as a result, and returns its precision. The `held` readings are fitted last."""
+
+    def __init__(self, inquiry: Inquiry, held: set[str], measure: Callable[[], float]) -> None:
+        self.inquiry, self.draft, self.measure = inquiry, inquiry.draft, measure
+        self.held: set[str] | None = held
+        self.fitter = Fitter(inquiry, (reading for reading in inquiry.kinds.readings if reading not in held))
+        self.mender = Mender(self.fitter)
+        self.room = 0.0  # the size up to which it takes in the teacher's answers
+
+    def cover(self) -> Steps:
+        for member in self.fitter.members():
+            for may_change in self.fitter.learn(member):
+                if may_change and size_of(self.draft) > SETTINGS.mend_at * self.mender.size + SETTINGS.small:
+                    yield from self.mender.mend()
+                    if self.mender.size > 5 * SETTINGS.small:  # the end may be far off
+                        yield from self.wrap_up()
+                yield
+        self.measure()
+
+    def wrap_up(self) -> Steps:
+        yield from self.inquiry.challenge(self.inquiry.kinds.refusals())
+        self.measure()
+
+    def adopt(self) -> Steps:
+        """Learn from the strings that the teacher has accepted, as from members."""
+        for string in self.fitter.unfitted_answers() if size_of(self.draft) < self.room else ():
+            if self.inquiry.is_lesson(string):
+                self.fitter.readings.append(string)
+                yield from (None for _ in self.fitter.learn(string))
+                if size_of(self.draft) >= self.room:
+                    return
+
+    def review(self, trials: int, daring: bool) -> Steps:
+        self.inquiry.daring = daring
+        yield from self.inquiry.review(trials)
+        if daring:
+            yield from self.adopt()
+        yield from self.fitter.settle()
+        if size_of(self.draft) > self.mender.size + 1:
+            self.fitter.prune()
+            yield from self.mender.mend()
+            yield from self.fitter.settle()
+
+    def steps(self, is_final: Callable[[], bool]) -> Steps:
+        """A draft that is not going to be the final one gets one cautious review."""
+        yield from self.cover()
+        self.fitter.prune()
+        yield from self.mender.mend()
+        self.room, calm = SETTINGS.adoption * self.mender.size + SETTINGS.small, 0
+        for number, trials in enumerate(SETTINGS.trials):
+            before = self.inquiry.faults, len(self.fitter.readings)
+            yield from self.review(trials, daring=number > 0 or is_final())
+            is_calm = self.measure() >= SETTINGS.good_enough and before == (
+                self.inquiry.faults,
+                len(self.fitter.readings),
+            )
+            calm = calm + 1 if is_calm else 0
+            if calm >= SETTINGS.calm_reviews or not is_final():
+                return
+            held, self.held = sorted(self.held or ()), None
+            self.fitter.readings += held
+            if held and self.fitter.missed():
+                yield from self.cover()
