@@ -73,6 +73,7 @@ class Run:
         self.keeper = Keeper(options.checkpoint, method.kind, options.asked_seed, oracle)
         self.search: Search | None = None
         self.has_grammar = False
+        self.was_cut_short = self.is_ending = False  # by the clock, in a step with the teacher; and past all steps
         self.reason = "time limit"
         self.ending: BaseException | None = None  # what `learn` will raise
         self.warnings: list[str] = []
@@ -138,8 +139,10 @@ class Run:
                     interruptibly(math.inf, self.options.progress, self.progress(search))
             if self.oracle and self.oracle.available and self.reason != "converged":
                 self.attempt(search.wrap_up)
-            for grammar in self.rivals():
-                self.attempt(self.appraise, grammar, search.seed)
+            if self.oracle and (self.oracle.available or self.was_cut_short) and not self.ending:
+                self.oracle.available, self.is_ending = True, True
+                for grammar in self.rivals():
+                    self.attempt(self.appraise, self.oracle, grammar, search.seed)
 
     def reserve(self) -> float:
         """The seconds that a run with a teacher keeps for its end."""
@@ -149,14 +152,13 @@ class Run:
         wanted = ENDING + oracle.time_for(2 * APPRAISED) + CHECK_OF_ANSWER * len(oracle.answers)
         return min(wanted, ENDING_SHARE * self.options.time_limit)
 
-    def appraise(self, grammar: Grammar, seed: int) -> None:
+    def appraise(self, oracle: Oracle, grammar: Grammar, seed: int) -> None:
         """Put fresh strings of the grammar to the teacher, for as long as there is time."""
-        if self.oracle and self.oracle.available:
-            strings = typical(grammar, self.sample.examples.corpus.lengths[self.sample.side(True)], APPRAISED, seed + 1)
-            answers: list[bool] = []
-            for first in range(0, len(strings), step := FEW_QUESTIONS * self.oracle.workers):
-                answers += self.oracle.ask_all(strings[first : first + step])
-                self.precisions[grammar] = sum(answers) / len(answers)
+        strings = typical(grammar, self.sample.examples.corpus.lengths[self.sample.side(True)], APPRAISED, seed + 1)
+        answers: list[bool] = []
+        for first in range(0, len(strings), FEW_QUESTIONS):
+            answers += oracle.ask_all(strings[first : first + FEW_QUESTIONS])
+            self.precisions[grammar] = sum(answers) / len(answers)
 
     def step(self, search: Search) -> str | None:
         taught = self.oracle is not None and self.oracle.available
@@ -182,7 +184,7 @@ class Run:
         except NoMoreQuestions:
             failure = oracle.retire()
         except TimeUp:
-            failure, self.keeper.behind = oracle.retire(), True
+            failure, self.keeper.behind, self.was_cut_short = oracle.retire(), True, True
         except TeacherError as error:
             failure, oracle.available = error, False
         if failure:
@@ -192,7 +194,9 @@ class Run:
         return None
 
     def step_deadline(self) -> float:
-        return (self.deadline if self.has_grammar else max(self.deadline, time.monotonic())) + STEP_OVERTIME
+        if not self.has_grammar:
+            return max(self.deadline, time.monotonic()) + STEP_OVERTIME
+        return self.deadline + STEP_OVERTIME - (0 if self.is_ending else self.reserve() / 2)
 
     def meet_teacher(self, oracle: SupervisedOracle) -> None:
         until = time.monotonic() + RECHECK_SHARE * self.options.time_limit

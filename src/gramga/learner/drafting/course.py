@@ -1,6 +1,7 @@
 """One draft from start to end: fit the members, then review it, and mend it all along."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from gramga.learner.drafting.fitting import Fitter
 from gramga.learner.drafting.inquiry import Inquiry, Steps
@@ -30,6 +31,7 @@ class Course:
         self.measure()
 
     def wrap_up(self) -> Steps:
+        yield from self.inquiry.challenge(islice(self.inquiry.novelty.strings(), SETTINGS.draws))
         yield from self.inquiry.challenge(self.inquiry.kinds.refusals())
         self.measure()
 
@@ -62,14 +64,15 @@ class Course:
         for number, trials in enumerate(SETTINGS.trials):
             before = self.inquiry.faults, len(self.fitter.readings)
             yield from self.review(trials, daring=number > 0 or is_final())
-            is_calm = self.measure() >= SETTINGS.good_enough and before == (
-                self.inquiry.faults,
-                len(self.fitter.readings),
-            )
-            calm = calm + 1 if is_calm else 0
-            if calm >= SETTINGS.calm_reviews or not is_final():
+            is_precise = self.measure() >= SETTINGS.good_enough
+            calm = calm + 1 if is_precise and before == (self.inquiry.faults, len(self.fitter.readings)) else 0
+            if not is_final():
                 return
-            held, self.held = sorted(self.held or ()), None
-            self.fitter.readings += held
-            if held and self.fitter.missed():
-                yield from self.cover()
+            if self.held is not None and (calm or number == SETTINGS.held_for):
+                self.fitter.readings += sorted(self.held)
+                self.fitter.is_thorough, self.held = True, None
+                if self.fitter.missed():
+                    calm = 0
+                    yield from self.cover()
+            elif calm >= SETTINGS.calm_reviews:
+                return

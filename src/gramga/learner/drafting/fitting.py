@@ -1,7 +1,9 @@
 """Makes a draft accept its members, a lesson at a time."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice, takewhile
+from statistics import median
 
 from gramga._core.stream.reader import Recognizable
 from gramga.learner.drafting.draft import ROOT, Edge, Production, Stretch
@@ -19,6 +21,7 @@ class Fitter:
         self.inquiry, self.draft, self.evidence, self.kinds = inquiry, inquiry.draft, inquiry.evidence, inquiry.kinds
         self.readings = list(readings)  # of what it must accept
         self.telling = dict.fromkeys(novel(self.members()))  # the members that stand for the rest
+        self.is_thorough = False
         self.lessons: dict[str, list[object]] = {}  # with the gist of each repair that was made for it
 
     def members(self) -> list[str]:
@@ -68,9 +71,17 @@ class Fitter:
         draft.restore(saved)
         return False
 
+    def longest(self) -> float:
+        """A lesson far longer than the others is probably no context-free matter, and waits until the end."""
+        if self.is_thorough or len(self.lessons) < SETTINGS.usual_lessons:
+            return math.inf
+        return SETTINGS.long_lesson * median(map(len, self.lessons))
+
     def fit(self, member: str) -> bool:
         """Learn one lesson from a member that the draft rejects. A repair that did not last is not made again."""
-        made = self.lessons.setdefault(lesson := self.lesson_of(member), [])
+        if (lesson := self.lesson_of(member)) not in self.lessons and len(lesson) > self.longest():
+            return False
+        made = self.lessons.setdefault(lesson, [])
         if len(made) >= SETTINGS.attempts:
             made = self.lessons.setdefault(lesson := member, [])
         for repair in self.repairs(lesson) if len(made) < SETTINGS.attempts else ():
@@ -138,7 +149,7 @@ class Fitter:
             yield from self.consolidate()
             yield from (None for member in missed for _ in self.learn(member))
             yield from self.inquiry.challenge(self.kinds.refusals())
-            if not (missed := self.missed()):
+            if missed == (missed := self.missed()) or not missed:
                 return
 
     def prune(self) -> None:

@@ -1,7 +1,9 @@
 """A draft under questions: widen it by analogy, and hunt for what that let in wrongly."""
 
 import random
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -11,15 +13,16 @@ from gramga.learner.drafting.draft import Draft, Edge
 from gramga.learner.drafting.evidence import Evidence
 from gramga.learner.drafting.habits import Habits
 from gramga.learner.drafting.hunting import Grower, Node, core_of, string_of
+from gramga.learner.drafting.novelty import Novelty
 from gramga.learner.drafting.pieces import shrunk
 from gramga.learner.drafting.roles import Roles
 from gramga.learner.drafting.widening import analogies, confirmed
-from gramga.learner.tokens.kinds import Kinds
+from gramga.learner.tokens.kinds import BATCH, Kinds
 
 Steps = Iterator[None]  # the draft is whole at each
 
 LEVELS, SMALL_TREE, LARGE_TREE = 3, 8, 24  # productions above an edge, and random choices around it
-EDITS = 40  # of members, for each trial of an edge
+EDITS, NOVELTIES = 40, 30  # of members, and novel strings, for each trial of an edge
 
 
 class Inquiry:
@@ -29,6 +32,7 @@ class Inquiry:
         self.kinds, self.tokens, self.ask, self.rng = kinds, kinds.tokens, kinds.ask, rng
         self.draft, self.habits = Draft(len(kinds.leaders)), Habits(kinds)
         self.evidence = Evidence(self.draft, self.is_wrong)
+        self.novelty = Novelty(self.draft, kinds, rng)
         self.daring = False  # it tries neighbours that no member has
         self.faults = 0
 
@@ -64,7 +68,7 @@ class Inquiry:
         evidence = self.evidence
         while True:
             guesses = analogies(evidence, roles := self.roles(), self.kinds)
-            if not (found := confirmed(evidence, roles, guesses, self.habits, self.daring, self.ask)):
+            if not (found := confirmed(evidence, roles, guesses, self.habits, self.daring, self.kinds.ask_all)):
                 return
             self.draft.set(found, True)
             evidence.admit(found)
@@ -79,12 +83,21 @@ class Inquiry:
         grower = self.grower()
         edges = [edge for edge in grower.edges() if evidence.trials[edge] < trials]
         self.rng.shuffle(edges)
-        for edge in edges:
-            while evidence.trials[edge] < trials and grower.has(edge):
-                if fault := self.fault_in(grower.around(edge, self.rng.randint(0, LEVELS), size)):
+        waiting = deque(edges)
+        while batch := list(islice(self.untried(waiting, trials, grower), BATCH)):
+            trees = [grower.around(edge, self.rng.randint(0, LEVELS), size) for edge in batch]
+            self.kinds.ask_all([string_of(self.draft, tree) for tree in trees])
+            for tree in trees:
+                if all(map(grower.has, tree.edges())) and (fault := self.fault_in(tree)):
                     evidence.exclude([fault[0]], fault[1], self.roles())
                     self.faults, grower = self.faults + 1, self.grower()
+            waiting += batch
             yield
+
+    def untried(self, waiting: deque[Edge], trials: int, grower: Grower) -> Iterator[Edge]:
+        while waiting:
+            if self.evidence.trials[edge := waiting.popleft()] < trials and grower.has(edge):
+                yield edge
 
     def refute(self, varied: str) -> None:
         """Make the draft reject a non-member."""
@@ -102,11 +115,10 @@ class Inquiry:
             self.evidence.admit(found)
 
     def challenge(self, varied: Iterable[str]) -> Steps:
-        for string in varied:
-            if self.draft.accepts(self.kinds.tied(string)):
-                if not self.ask(string):
-                    self.refute(string)
-                yield
+        for string, answer in self.kinds.answered(s for s in varied if self.draft.accepts(self.kinds.tied(s))):
+            if not answer:
+                self.refute(string)
+            yield
 
     def variants(self, trials: int) -> Iterator[str]:
         """Strings of the draft, with other tokens of each kind in the place of its leader."""
@@ -126,6 +138,7 @@ class Inquiry:
         """Look harder for wrong strings."""
         yield from self.challenge(self.variants(trials // 2))
         yield from self.widen()
+        yield from self.challenge(islice(self.novelty.strings(), NOVELTIES * trials))
         yield from self.hunt(trials, LARGE_TREE)
         yield from self.challenge(self.near_misses(EDITS * trials))
 

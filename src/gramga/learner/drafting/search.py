@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import compress, islice
 from statistics import harmonic_mean, mean
 from typing import Any, NamedTuple
 
@@ -72,9 +72,12 @@ class Drafts:
         self.mark()
 
     def ask(self, text: str) -> bool:
-        if text not in self.answers:
-            self.answers[text] = self.oracle(tuple(text))
-        return self.answers[text]
+        return self.answers[text] if text in self.answers else self.ask_all([text])[0]
+
+    def ask_all(self, texts: Sequence[str]) -> list[bool]:
+        """A command answers these on all the workers at once."""
+        self.answers |= zip(texts, self.oracle.ask_all(list(map(tuple, texts))), strict=True)
+        return [self.answers[text] for text in texts]
 
     def accepts(self, grammar: Grammar, text: str) -> bool:
         return grammar.accepts(join(text, self.symbols) if self.symbols == "bytes" else text)
@@ -117,7 +120,7 @@ class Drafts:
         texts = [*texts, *filter(self.ask, self.given.strings(self.lengths, self.seed))]
         tokens = tokens_for(texts, self.given, self.ask, rng, self.symbols == "bytes")
         yield from tokens.learn(texts)
-        kinds = Kinds(tokens, self.ask, rng)
+        kinds = Kinds(tokens, self.ask_all, rng)
         yield from kinds.tie()
         if not kinds.readings:
             return
@@ -147,21 +150,21 @@ class Drafts:
         """Offer the draft as it stands, and return its precision."""
         assert self.course is not None
         kinds, drawn = self.course.inquiry.kinds, self.course.inquiry.drawn(SETTINGS.draws)
-        kinds.tokens.check_spacing([*filter(kinds.ask, drawn), *kinds.readings])
+        kinds.tokens.check_spacing([*compress(drawn, verdicts := kinds.ask_all(drawn)), *kinds.readings])
         grammar, held = self.grammar(), self.held_out()
         if held and self.course.held is not None:
             self.unseen_recall = self.share(grammar, (self.members[k] for k in held))
-        precision, wrong = self.offer(grammar, list(map(kinds.ask, drawn)), self.course.inquiry.rng.getrandbits(32))
+        precision, wrong = self.offer(grammar, verdicts, self.course.inquiry.rng.getrandbits(32))
         kinds.note_refusals(wrong)
         for text in sorted(wrong, key=len)[: SETTINGS.draws // 4]:
             kinds.tokens.blame(text)
         if wrong and (mended := self.grammar()) != grammar:
-            precision, _ = self.offer(mended, list(map(kinds.ask, drawn)), self.course.inquiry.rng.getrandbits(32))
+            precision, _ = self.offer(mended, verdicts, self.course.inquiry.rng.getrandbits(32))
         return precision
 
     def offer(self, grammar: Grammar, verdicts: list[bool], seed: int) -> tuple[float, list[str]]:
         """Return its precision, to which those verdicts count, and the refused strings that it accepts."""
-        verdicts += [self.ask("".join(string)) for string in typical(grammar, self.lengths, SETTINGS.draws, seed)]
+        verdicts = verdicts + self.ask_all(list(map("".join, typical(grammar, self.lengths, SETTINGS.draws, seed))))
         recall, wrong = self.share(grammar, self.members), self.contradicted(grammar)
         found = Measured(grammar, recall, mean(verdicts or [0]), self.round, len(wrong), self.unseen_recall)
         if best := self.best:

@@ -16,6 +16,8 @@ class Settings:
 
     repairs: int = 16  # that are tried for a lesson, before those that take nothing on trust
     attempts: int = 6  # at one lesson, before it is given up
+    long_lesson: float = 3  # times the median; a longer one waits
+    usual_lessons: int = 10  # that make a median
     evictions: int = 4  # guesses that may go for the sake of one repair
     vetting: int = 12  # contexts in which a repair must hold
     kinship: float = 0.5  # a slot tries what another takes, if that one takes this share of its own choices
@@ -26,6 +28,7 @@ class Settings:
 
     first_trials: int = 3  # accepted strings for each new edge
     trials: tuple[int, ...] = (6, 12, 24, 48, 96)  # the same, in each review
+    held_for: int = 2  # more reviews after the first, unless one is calm; then the members that were held out join
     calm_reviews: int = 2  # in a row that find no fault end a draft
 
     refits: int = 6  # lessons that may take the place of one production, and repairs that are tried for each

@@ -38,25 +38,22 @@ def confirmed(
     guesses: NDArray[np.bool_],
     habits: Habits,
     daring: bool,
-    ask: Callable[[str], bool],
+    ask_all: Callable[[list[str]], list[bool]],
 ) -> list[Edge]:
     """The guesses that the teacher confirms where the slot was first seen.
 
     Unless it is `daring`, it tries only those that give neighbours which some member has.
     """
-    draft, edge = evidence.draft, chr(habits.edge)
-    lefts, rights = np.array([(ord((edge + s.before)[-1]), ord((s.after + edge)[0])) for s in draft.slots]).T
-    firsts, lasts = np.array([(ord((p.example or edge)[0]), ord((p.example or edge)[-1])) for p in draft.productions]).T
+    draft, end = evidence.draft, chr(habits.edge)
+    lefts, rights = np.array([(ord((end + s.before)[-1]), ord((s.after + end)[0])) for s in draft.slots]).T
+    firsts, lasts = np.array([(ord((p.example or end)[0]), ord((p.example or end)[-1])) for p in draft.productions]).T
     natural = habits.follows[lefts[:, None], firsts] & habits.follows[lasts, rights[:, None]]
     natural[:, draft.empty] = habits.follows[lefts, rights]
-    found = []
-    for slot, production in edges_of(guesses & (natural | daring & ~roles.exposed)):
-        evidence.tried[slot, production] = True
-        string = draft.shown((slot, production))
-        if draft.accepts(string):  # the answer would say nothing of this edge
-            evidence.passed[slot, production] = True
-        elif ask(string):
-            found.append((slot, production))
-        else:
-            evidence.banned[slot, production] = True
-    return found
+    asked = []
+    for edge in edges_of(guesses & (natural | daring & ~roles.exposed)):
+        evidence.tried[edge] = True
+        evidence.passed[edge] = draft.accepts(draft.shown(edge))  # if so, the answer would say nothing of this edge
+        asked += [] if evidence.passed[edge] else [edge]
+    for edge, answer in zip(asked, ask_all(list(map(draft.shown, asked))), strict=True):
+        evidence.banned[edge] = not answer
+    return [edge for edge in asked if not evidence.banned[edge]]

@@ -16,6 +16,7 @@ from gramga.rules import LAST_CODE_POINT, CharClass
 NONSENSE = " @ ) ) ? "
 SIGNS = frozenset(string.punctuation) - {"_"}
 MIRROR = str.maketrans("([{<", ")]}>")
+WORD_NEXT = re.compile(r" *\w")
 TRIES, LONGEST_OPENER, LONGEST_ESCAPE, SEARCHED_SIGNS = 2, 4, 10, 40
 HEX_LENGTHS = (2, 4, 8)
 # One of each of these classes is asked about, and stands for all of it.
@@ -97,7 +98,7 @@ class Finder:
     def __init__(self, ask: Callable[[str], bool], rng: random.Random) -> None:
         self.ask, self.rng = ask, rng
         self.found: list[Delimited] = []  # longest opener first
-        self.tries: Counter[str] = Counter()
+        self.tries: Counter[tuple[str, bool]] = Counter()  # of each opener, before a word and otherwise
 
     def takes(self, text: str, at: int, insertion: str = NONSENSE) -> bool:
         return self.ask(text[:at] + insertion + text[at:])
@@ -119,7 +120,7 @@ class Finder:
 
     def discover(self, text: str, last: int) -> tuple[int, int] | None:
         """If an opener ends with this sign."""
-        key = text[last - (last > 0 and text[last - 1] in SIGNS) : last + 1]
+        key = text[last - (last > 0 and text[last - 1] in SIGNS) : last + 1], bool(WORD_NEXT.match(text, last + 1))
         self.tries[key] += 1
         if self.tries[key] > TRIES or not self.takes(text, last + 1):
             return None
@@ -160,6 +161,8 @@ class Finder:
             ends_line = "\n" in text[body:end] and not self.takes(text, text.index("\n", body) + 1)
             if not ends_line:
                 return end, mirror, True
+        if end >= 0 and opener in ("(", "[", "{"):  # another example may be plainer
+            return None
         signs = [at for at in range(body, len(text)) if text[at] in SIGNS or text[at] == "\n"]
         line_end = (text + "\n").index("\n", body)
         end = next((at for at in signs[:SEARCHED_SIGNS] if not self.takes(text, at + 1)), -1)

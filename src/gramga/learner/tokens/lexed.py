@@ -4,7 +4,6 @@ A sample is read rightly if the teacher accepts it with its tokens spaced out an
 bisection finds the place: two tokens that are one, or a lexeme that needs a narrower token or is a keyword.
 """
 
-import math
 import random
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
@@ -21,11 +20,14 @@ from gramga.learner.tokens.delimited import Delimited
 from gramga.learner.tokens.given import Given, scanner_of
 from gramga.learner.tokens.patterns import (
     ALPHANUMERIC,
+    DIGIT,
     PLAIN_LENGTH,
     UNDERSCORE,
+    Fits,
     lexeme_pattern,
     number_forms,
     plain_spelling,
+    varied_spelling,
     within,
 )
 from gramga.learner.tokens.spacing import Spacing
@@ -43,13 +45,12 @@ class Lexeme(NamedTuple):
     end: int
 
 
-def breadth(pattern: Item) -> float:
-    """A narrower token wins a tie."""
+def breadth(pattern: Item) -> tuple[int, ...]:
+    """A narrower token wins a tie: first by how it may start."""
     items = list(walk([(pattern,)]))
     classes = [len(item) for item in items if isinstance(item, CharClass)]
-    return max(classes, default=0) * (1 + any(isinstance(item, Repeat) for item in items)) + math.tanh(
-        sum(classes) / 1e4
-    )
+    is_open = any(isinstance(item, Repeat) for item in items)
+    return is_open, max(classes, default=0) > len(DIGIT), *classes[:1], max(classes, default=0), sum(classes)
 
 
 class LexedTokens:
@@ -84,11 +85,11 @@ class LexedTokens:
     def by_priority(self) -> list[int]:
         return sorted(range(len(self.patterns)), key=self.rank)
 
-    def rank(self, token: int) -> tuple[int, float]:
+    def rank(self, token: int) -> tuple[int, ...]:
         """Literals come first, and then the user's tokens."""
         if token < len(self.given.tokens):
             return 1, token
-        return 2 * (not isinstance(self.patterns[token], str)), breadth(self.patterns[token])
+        return 0 if isinstance(self.patterns[token], str) else 2, *breadth(self.patterns[token])
 
     def strict_scanner(self, *others: tuple[Item, int]) -> Scanner:
         known = [(self.patterns[token], token) for token in self.by_priority()]
@@ -147,18 +148,31 @@ class LexedTokens:
     def declared(self, leaders: Sequence[str], used: Sequence[bool]) -> Declared:
         return declare(self, leaders, used)
 
-    def add(self, pattern: Item, lexeme: str) -> None:
-        """A pattern that is known already, or that does not win the lexeme, gives way to the lexeme itself."""
-        if not isinstance(pattern, str) and pattern not in self.patterns:
-            self.patterns.append(pattern)
-            vars(self).pop("scanner", None)
-            if self.is_lexeme(lexeme, len(self.patterns) - 1):
-                drawn = [plain_spelling(pattern, self.rng) for _ in range(SPELLINGS)]
-                own = [text for text in drawn if self.is_lexeme(text, len(self.patterns) - 1)] or [lexeme]
-                self.spellings.append((own * SPELLINGS)[:SPELLINGS])
-                return
+    def spellings_of(self, token: int) -> list[str]:
+        """Plain ones, unless a narrower token wins those."""
+        for spelling in (plain_spelling, varied_spelling):
+            drawn = [spelling(self.patterns[token], self.rng) for _ in range(SPELLINGS // 4)]
+            if own := [text for text in drawn if self.is_lexeme(text, token)]:
+                return (own * SPELLINGS)[:SPELLINGS]
+        return []
+
+    def add_pattern(self, pattern: Item, lexeme: str) -> bool:
+        """Unless it is known already, or does not win the lexeme."""
+        if isinstance(pattern, str) or pattern in self.patterns:
+            return False
+        self.patterns.append(pattern)
+        vars(self).pop("scanner", None)
+        if not self.is_lexeme(lexeme, len(self.patterns) - 1):
             self.patterns.pop()
             vars(self).pop("scanner")
+            return False
+        self.spellings.append([lexeme] * SPELLINGS)
+        for token in self.words[len(self.given.tokens) :]:
+            if token == len(self.patterns) - 1 or not self.is_lexeme(self.spellings[token][0], token):
+                self.spellings[token] = self.spellings_of(token) or self.spellings[token]
+        return True
+
+    def add_literal(self, lexeme: str) -> None:
         if lexeme not in self.literals:
             if [(start, end) for _, start, end in self.lexemes(lexeme)] != [(0, len(lexeme))]:
                 vars(self).pop("scanner")
@@ -170,7 +184,33 @@ class LexedTokens:
         return self.lexemes(text) == [(token, 0, len(text))]
 
     def examine(self, text: str, start: int, end: int) -> None:
-        lexeme = text[start:end]
+        """Give the lexeme a token: a new pattern if one fits, and else itself."""
+        lexeme, fits = text[start:end], within(self.ask, text[:start], text[end:])
+        if not self.add_pattern(pattern := self.pattern_of(lexeme, fits), lexeme):
+            self.add_literal(lexeme)
+        elif lexeme.isdecimal():
+            for form, example in number_forms(pattern, self.spellings[-1][0], fits):
+                self.add_pattern(form, example)
+
+    def narrow(self) -> None:
+        """Plain spellings do not show that a pattern is too wide for some of its places, so try others there."""
+        places = {}
+        for text, reading in self.readings.items():
+            for at, (token, start, end) in enumerate(self.lexemes(text)):
+                places.setdefault((token, reading[at - 1 : at], reading[at + 1 : at + 2]), (text, start, end))
+        for token in (
+            token for token in self.words[len(self.given.tokens) :] if self.patterns[token] not in self.quoted
+        ):
+            own = [place for (k, *_), place in places.items() if k == token]
+            for text, start, end in self.rng.sample(own, min(len(own), PROBES)):
+                others = (varied_spelling(self.patterns[token], self.rng) for _ in range(PROBES // 2))
+                fits = within(self.ask, text[:start], text[end:])
+                if self.is_lexeme(text[start:end], token) and not all(
+                    fits(o) for o in others if self.is_lexeme(o, token)
+                ):
+                    self.add_pattern(self.pattern_of(text[start:end], fits), text[start:end])
+
+    def pattern_of(self, lexeme: str, fits: Fits) -> Item:
         kinds, spans, _ = self.parts.tokens(lexeme)
         texts = [lexeme[a:b] for a, b in spans.tolist()]
         parts = [
@@ -179,11 +219,7 @@ class LexedTokens:
         ]
         for left, (sign, known), right in zip(parts, parts[1:], parts[2:], strict=False):
             self.joiners.update({sign: None} if left[1] is None is right[1] and known == sign else {})
-        fits = within(self.ask, text[:start], text[end:])
-        self.add(pattern := lexeme_pattern(parts, self.joiners, fits, self.rng), lexeme)
-        if lexeme.isdecimal() and pattern == self.patterns[-1] != lexeme:
-            for form, example in number_forms(pattern, self.spellings[-1][0], fits):
-                self.add(form, example)
+        return lexeme_pattern(parts, self.joiners, fits, self.rng)
 
     def mend(self, text: str) -> bool | None:
         """Learn one thing from the sample. True if it reads rightly already, and False if it cannot be read."""
@@ -235,8 +271,7 @@ class LexedTokens:
             )
             yield plain if 2 * fitting >= len(probes) else self.rng.choices([word for _, word, _ in own], k=SPELLINGS)
 
-    def learn(self, samples: Sequence[str]) -> Iterator[None]:
-        self.spellings = list(self.given_spellings(samples))
+    def read_all(self, samples: Sequence[str]) -> Iterator[None]:
         count = -1
         while count < (count := len(self.patterns)):
             self.readings = {}
@@ -245,3 +280,11 @@ class LexedTokens:
                     yield
                 if reads and (tokens := self.read(text)) is not None:
                     self.readings[text] = tokens
+                yield
+
+    def learn(self, samples: Sequence[str]) -> Iterator[None]:
+        self.spellings = list(self.given_spellings(samples))
+        yield from self.read_all(samples)
+        count = len(self.patterns)
+        self.narrow()
+        yield from self.read_all(samples) if len(self.patterns) > count else ()

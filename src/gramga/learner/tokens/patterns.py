@@ -76,6 +76,16 @@ def plain_spelling(item: Item, rng: random.Random) -> str:
     return rng.choice(plainest(item)) if type(item) is CharClass else str(item)
 
 
+def varied_spelling(item: Item, rng: random.Random) -> str:
+    """A string of the pattern, in which each range of a class is as likely as another."""
+    if isinstance(item, Group):
+        return "".join([varied_spelling(part, rng) for part in rng.choice(item.alternatives)])
+    if isinstance(item, Repeat):
+        count = rng.randint(item.least, item.most or item.least + PLAIN_LENGTH)
+        return "".join([varied_spelling(item.item, rng) for _ in range(count)])
+    return drawn(item, 1, rng) if type(item) is CharClass else str(item)
+
+
 def mutated(word: str, rng: random.Random) -> str:
     """With each character changed for another of its kind, but never for a zero."""
     return "".join(drawn(group_of(c) - CharClass.of([c, "0"]) or group_of(c), 1, rng) for c in word)

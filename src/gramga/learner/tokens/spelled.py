@@ -80,7 +80,7 @@ class SpelledTokens:
         whole += [r"\\[ -~]"] * has_escapes
         self.bare_parts = re.compile("|".join([*whole, "."]), re.DOTALL)
         self.parts = re.compile("|".join([*whole, *(f"({kind.whole})" for kind in self.delimited), "."]), re.DOTALL)
-        self.number(samples, [*punctuation, *ESCAPES * has_escapes])
+        self.number(samples, [*punctuation.replace("\\", ""), *ESCAPES] if has_escapes else punctuation)
         for text in samples:
             reading = self.read(text) or ""
             is_right = self.spell(reading) == text or self.ask(self.spell(reading))
