@@ -39,8 +39,7 @@ class Course:
         """Learn from the strings that the teacher has accepted, as from members."""
         for string in self.fitter.unfitted_answers() if size_of(self.draft) < self.room else ():
             if self.inquiry.is_lesson(string):
-                self.fitter.readings.append(string)
-                yield from (None for _ in self.fitter.learn(string))
+                yield from self.fitter.adopt(string)
                 if size_of(self.draft) >= self.room:
                     return
 
@@ -55,17 +54,20 @@ class Course:
             yield from self.mender.mend()
             yield from self.fitter.settle()
 
-    def steps(self, is_final: Callable[[], bool]) -> Steps:
-        """A draft that is not going to be the final one gets one cautious review."""
+    def steps(self, is_promising: Callable[[], bool], is_final: Callable[[], bool]) -> Steps:
+        """A draft that is not going to be the final one gets one cautious review, if it is promising."""
         yield from self.cover()
+        if not is_promising():
+            yield from self.wrap_up()
+            return
         self.fitter.prune()
         yield from self.mender.mend()
         self.room, calm = SETTINGS.adoption * self.mender.size + SETTINGS.small, 0
         for number, trials in enumerate(SETTINGS.trials):
-            before = self.inquiry.faults, len(self.fitter.readings)
+            faults = self.inquiry.faults
             yield from self.review(trials, daring=number > 0 or is_final())
             is_precise = self.measure() >= SETTINGS.good_enough
-            calm = calm + 1 if is_precise and before == (self.inquiry.faults, len(self.fitter.readings)) else 0
+            calm = calm + 1 if is_precise and faults == self.inquiry.faults else 0
             if not is_final():
                 return
             if self.held is not None and (calm or number == SETTINGS.held_for):

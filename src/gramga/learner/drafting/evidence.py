@@ -1,5 +1,6 @@
 """The draft with what is known for and against its edges, and the choice of the edge to blame for a wrong string."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -106,22 +107,24 @@ class Evidence:
         return len(users) * lost / len(witnesses)
 
     def guiltiest(self, edges: list[Edge], ranks: dict[Edge, int], roles: Roles) -> Edge:
-        """The one that members need least. Among equals: an exposed one, the most often charged, the latest."""
+        """The one that members need least, and that is most often a suspect. Among equals: exposed, and latest.
+
+        What it is needed for can be learned again, so even one that all members use may go. A production that two
+        places shared wrongly is thus split.
+        """
         self.charges.update(edges)
-        edges.sort(
-            key=lambda edge: (
-                not roles.inverted[edge],
-                not roles.exposed[edge],
-                -self.charges[edge] / (self.trials[edge] + TRUST),
-                -ranks.get(edge, self.ages[edge]),
-            )
-        )
-        losses: dict[Edge, float] = {}
-        for edge in edges:
-            least = SETTINGS.closed_edge * (not roles.exposed[edge]) + SETTINGS.usage * len(self.users.get(edge, ()))
-            if not losses or least < min(losses.values()):
-                losses[edge] = least + (self.loss(edge) if len(edges) > 1 else 0)
-        return min(losses, key=losses.__getitem__)
+        edges.sort(key=lambda edge: (not roles.inverted[edge], -ranks.get(edge, self.ages[edge])))
+
+        def worth(edge: Edge, loss: float) -> float:
+            need = math.log2(1 + loss + SETTINGS.usage * len(self.users.get(edge, ())))
+            suspicion = SETTINGS.suspicion * (self.charges[edge] - 1) / (self.trials[edge] + TRUST)
+            return need + SETTINGS.closed_edge * (not roles.exposed[edge]) - suspicion
+
+        worths: dict[Edge, float] = {}
+        for edge in sorted(edges, key=lambda edge: worth(edge, 0)):
+            if not worths or worth(edge, 0) < min(worths.values()):
+                worths[edge] = worth(edge, self.loss(edge) if len(edges) > 1 else 0)
+        return min(worths, key=worths.__getitem__)
 
     def accomplices(self, guilty: Edge, string: str) -> list[Edge]:
         """The slot's other tokens, unused so far, that are as wrong in the place of the guilty one."""

@@ -21,6 +21,7 @@ class Fitter:
         self.inquiry, self.draft, self.evidence, self.kinds = inquiry, inquiry.draft, inquiry.evidence, inquiry.kinds
         self.readings = list(readings)  # of what it must accept
         self.telling = dict.fromkeys(novel(self.members()))  # the members that stand for the rest
+        self.adopted: set[str] = set()  # the lessons that came from no sample
         self.is_thorough = False
         self.lessons: dict[str, list[object]] = {}  # with the gist of each repair that was made for it
 
@@ -81,14 +82,14 @@ class Fitter:
         """Learn one lesson from a member that the draft rejects. A repair that did not last is not made again."""
         if (lesson := self.lesson_of(member)) not in self.lessons and len(lesson) > self.longest():
             return False
-        made = self.lessons.setdefault(lesson, [])
-        if len(made) >= SETTINGS.attempts:
+        made, attempts = self.lessons.setdefault(lesson, []), SETTINGS.attempts if self.is_thorough else SETTINGS.first_attempts
+        if len(made) >= attempts and self.is_thorough:
             made = self.lessons.setdefault(lesson := member, [])
-        for repair in self.repairs(lesson) if len(made) < SETTINGS.attempts else ():
+        for repair in self.repairs(lesson) if len(made) < attempts else ():
             if repair.gist() not in made and self.repaired(lesson, repair):
                 made.append(repair.gist())
                 return True
-        made += [None] * SETTINGS.attempts
+        made += [None] * (attempts - len(made))
         return False
 
     def refit(self, member: str, room: int) -> bool:
@@ -103,7 +104,7 @@ class Fitter:
         while True:
             yield from self.inquiry.widen()
             yield from self.inquiry.hunt(SETTINGS.first_trials, SMALL_TREE)
-            lessons = shortest_first(shaken.keys() & self.lessons.keys())
+            lessons = shortest_first(shaken.keys() & self.lessons.keys() - self.adopted)
             missed = next((lesson for lesson in lessons if not self.draft.accepts(lesson)), None)
             if missed is None:
                 shaken.clear()
@@ -141,6 +142,16 @@ class Fitter:
             yield True
         if member in self.telling and self.draft.accepts(member):
             self.evidence.note_uses([member])
+
+    def adopt(self, string: str) -> Steps:
+        """As `learn`, for a string that is no sample: a lesson from it that does not last is given up."""
+        for _ in range(len(string) + 1):
+            if self.draft.accepts(string) or (lesson := self.lesson_of(string)) in self.lessons or not self.fit(lesson):
+                break
+            self.inquiry.faults += 1
+            self.adopted.add(lesson)
+            self.telling[lesson] = None
+            yield from self.consolidate()
 
     def settle(self) -> Steps:
         """Until it takes the members and no refused string, or has tried long enough. It ends with no known fault."""

@@ -1,7 +1,7 @@
 """What members look like from close up: which tokens follow which, and which are brackets."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, islice, permutations
 
 import numpy as np
@@ -12,6 +12,8 @@ from gramga.learner.tokens.kinds import Kinds
 
 USUAL_BRACKETS = ("()", "[]", "{}")
 NESTING = 0.9  # of the members that have one of those; in the rest it may be quoted or escaped
+MOST_OPENERS = 4  # of one closer
+CONTENTS, SHORT_CONTENT = 8, 7  # of each bracket, and their tokens
 CHANCES = 4  # questions that may show two tokens to be neighbours
 
 
@@ -25,6 +27,16 @@ def enclosers(string: str, closers: dict[str, str]) -> list[int] | None:
             return None
         found.append(opened[-1])
     return found if len(opened) == 1 else None
+
+
+def summands(total: NDArray[np.int64], parts: dict[str, NDArray[np.int64]], most: int) -> Iterator[str]:
+    """Sets of at most so many tokens whose counts add up to the total, as `function`, `if` and `do` to `end`."""
+    if not total.any():
+        yield ""
+        return
+    rest, first = {token: part for token, part in parts.items() if (part <= total).all()}, np.flatnonzero(total)[0]
+    for token in [token for token, part in rest.items() if part[first]][: 8 * bool(most)]:
+        yield from (token + others for others in summands(total - rest.pop(token), rest, most - 1))
 
 
 def bracket_pairs(members: Sequence[str], usual: Iterable[str]) -> dict[str, str]:
@@ -42,13 +54,20 @@ def bracket_pairs(members: Sequence[str], usual: Iterable[str]) -> dict[str, str
         consider(pair[0], pair[1], [member for member in members if set(pair) & set(member)], NESTING)
     counts = [Counter(member) for member in members]
     alike: dict[tuple[int, ...], list[str]] = {}
-    for token, _ in Counter("".join(members)).most_common():
-        alike.setdefault(tuple(count[token] for count in counts), []).append(token)
-    for profile, tokens in alike.items():
-        holders = list(compress(members, profile))
-        pairs = permutations(tokens[:8], 2) if len(set(profile)) > 1 else ()  # equally often in all: a fixed part
+    profiles = {token: np.array([count[token] for count in counts]) for token, _ in Counter("".join(members)).most_common()}
+    for token, profile in profiles.items():
+        alike.setdefault(tuple(profile.tolist()), []).append(token)
+    for shared, tokens in alike.items():
+        holders = list(compress(members, shared))
+        pairs = permutations(tokens[:8], 2) if len(set(shared)) > 1 else ()  # equally often in all: a fixed part
         for opener, closer in sorted(pairs, key=lambda pair: holders[0].find(pair[0]) - holders[0].find(pair[1])):
             consider(opener, closer, holders, 1)
+    for closer in sorted(profiles.keys() - {*closers, *closers.values()}):
+        free = {token: profile for token, profile in profiles.items() if token not in {closer, *closers, *closers.values()}}
+        for openers in summands(profiles[closer], free, MOST_OPENERS) if len(set(profiles[closer].tolist())) > 2 else ():
+            if all(enclosers(member, closers | dict.fromkeys(openers, closer)) for member in members):
+                closers |= dict.fromkeys(openers, closer)
+                break
     return closers
 
 
@@ -61,6 +80,7 @@ class Habits:
         self.counts = np.bincount(numbers_of("".join(members)), minlength=tokens)
         usual = (kinds.tied(kinds.tokens.read(pair) or "") for pair in USUAL_BRACKETS)
         self.closers = bracket_pairs(members, (pair for pair in usual if len(pair) == 2))
+        self.contents = self.contents_in(members)
         # [token, next token] whether a member has them; whether any accepted string that was shrunk does; and the
         # questions that are left for those that only stand beside the same others
         self.follows = np.zeros((tokens + 1, tokens + 1), np.bool_)
@@ -68,6 +88,15 @@ class Habits:
             self.follows[self.pairs(member)] = True
         self.possible, seen = self.follows.copy(), self.follows.astype(np.float32)
         self.chances = CHANCES * (seen @ seen.T @ seen > 0)
+
+    def contents_in(self, members: Iterable[str]) -> dict[str, list[str]]:
+        """For each opener, the commonest of the short texts that stand between it and its closer."""
+        counts: dict[str, Counter[str]] = {opener: Counter() for opener in self.closers}
+        for member in members:
+            for end, start in enumerate((enclosers(member, self.closers) or [-1])[:-1]):
+                if end - SHORT_CONTENT <= start >= 0 and member[end] == self.closers[member[start]]:
+                    counts[member[start]][member[start + 1 : end]] += 1
+        return {opener: [text for text, _ in found.most_common(CONTENTS)] for opener, found in counts.items()}
 
     def padded(self, string: str) -> NDArray[np.int32]:
         return numbers_of(f"{chr(self.edge)}{string}{chr(self.edge)}")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gramga.learner.drafting.habits import Habits
 
 WINDOW = 400  # of a longer string, only this many places are tried as the ends of a cut at one time
+TRIED = 300  # shortenings of one string
 SHORT = 5  # tokens; such a lesson is worth no question about new neighbours
 
 
@@ -39,8 +40,11 @@ def shortenings(string: str, habits: Habits, follows: NDArray[np.bool_], focus: 
     alone = follows[habits.edge, following][:, None] & follows[last.T, habits.edge]
     replaced = follows[last, ord(habits.word)] & follows[ord(habits.word), following]
     gains = np.array([dropped * lengths, alone * (size - lengths), replaced * (lengths - 1)]) * balanced
-    found = np.argwhere(gains)
-    for way, start, end in found[np.argsort(-gains[gains != 0], kind="stable")].tolist():
+    found = np.argwhere(gains)[np.argsort(-gains[gains != 0], kind="stable")]
+    if len(found) > TRIED:  # the boldest, the most timid, and ever fewer of those between
+        ranks = np.geomspace(1, len(found), TRIED // 2).astype(np.int64)
+        found = found[np.union1d(ranks - 1, len(found) - ranks)]
+    for way, start, end in found.tolist():
         start, end = places[start], places[end]
         yield string[start:end] if way == 1 else string[:start] + habits.word * (way == 2) + string[end:]
 

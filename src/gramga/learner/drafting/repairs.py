@@ -82,11 +82,11 @@ class Repairs:
     """They come from the lesson's charts: what each place is wanted for, and what each production derives."""
 
     def __init__(self, draft: Draft, roles: Roles, lesson: str, habits: Habits, ask: Callable[[str], bool]) -> None:
-        self.draft, self.roles, self.lesson, self.ask = draft, roles, lesson, ask
+        self.draft, self.roles, self.lesson, self.habits, self.ask = draft, roles, lesson, habits, ask
         places, tokens, size = Places(draft, lesson, habits), numbers_of(lesson), len(lesson)
         self.places: dict[int | Stretch, Place] = dict([*places.slots(), *places.stretches()])
         lengths, levels = np.arange(size + 1) - np.arange(size + 1)[:, None], habits.levels(lesson)
-        self.balanced = levels[:, None] == levels
+        self.levels, self.balanced = levels.tolist(), levels[:, None] == levels
         simple = np.zeros((draft.empty + 1, size + 1, size + 1), np.bool_)
         simple[tokens, np.arange(size), np.arange(1, size + 1)] = True
         simple[draft.empty] = lengths == 0
@@ -98,13 +98,27 @@ class Repairs:
         self.is_part = self.derives.any(0) & (lengths > 1) & self.balanced | (lengths == 1)
         self.fewest: dict[int, dict[int, tuple[int, ...]]] = {}  # [start][end] the cuts
 
+    def is_alike_inside(self, production: int, start: int, end: int) -> bool:
+        """Whether its last brackets take the same as where the production was first seen.
+
+        `f(x)` is no call in `function f(x)`, and members can show that before the draft knows what a call takes.
+        """
+        lesson, levels, slots = self.lesson, self.levels, self.draft.productions[production].slots
+        closer = next((at for at in range(end - 1, start, -1) if start <= levels[at] != levels[at + 1] == levels[end]), None)
+        if closer is None or not slots:
+            return True
+        before, after, opener = self.draft.slots[slots[0]].before, self.draft.slots[slots[-1]].after, levels[closer]
+        texts = (lesson[start : opener + 1] + text + lesson[closer:end] for text in self.habits.contents[lesson[opener]])
+        return all(self.ask(lesson[:start] + text + lesson[end:]) == self.ask(before + text + after) for text in texts)
+
     def is_phrase(self, start: int, end: int) -> bool:
         """Whether others of its sort can stand there, so that it is no accident that a production derives it."""
         table, filler = self.draft.table, self.fillers[start, end]
         kinship = table[table[:, filler]].sum(0)
         kinship[[filler, self.draft.empty]] = 0
         kin = [self.draft.productions[p].example for p in np.argsort(-kinship, kind="stable")[:KIN] if kinship[p]]
-        if kin and not any(self.ask(self.lesson[:start] + other + self.lesson[end:]) for other in kin):
+        has_kin = not kin or any(self.ask(self.lesson[:start] + other + self.lesson[end:]) for other in kin)
+        if not has_kin or not self.is_alike_inside(filler, start, end):
             self.is_part[start, end], self.fewest = False, {}
         return bool(self.is_part[start, end])
 
@@ -173,5 +187,5 @@ class Repairs:
                 heapq.heappush(queue, entry(repair, True))
             elif is_stale or not all(starmap(self.is_phrase, phrases)):
                 heapq.heappush(queue, entry(self.cut(repair.place, repair.cuts[0], repair.cuts[-1]), False))
-            else:
+            elif len(repair.fillers) > 1 or self.is_alike_inside(repair.fillers[0], *repair.cuts):
                 yield repair

@@ -101,9 +101,13 @@ class Drafts:
     def is_full(self) -> bool:
         return len(self.chosen) == min(len(self.members), SETTINGS.most_samples)
 
+    def is_promising(self) -> bool:
+        return self.is_full() or (self.best is not None and self.best.recall >= SETTINGS.promising)
+
     def is_done(self) -> bool:
-        """A refusal that is left at this point lies in the tokens, and another draft would find the same ones."""
-        return self.best is not None and self.best.recall == 1 and self.best.precision >= SETTINGS.good_enough
+        """The few faults that a good draft of all the members has lie in its tokens, so another would have them."""
+        best, least = self.best, SETTINGS.good_enough if self.retries else 1
+        return best is not None and best.recall >= least and best.precision >= SETTINGS.good_enough
 
     def steps(self) -> Steps:
         while self.retries <= SETTINGS.retries and not (self.round and self.is_done()):
@@ -131,7 +135,7 @@ class Drafts:
         rng.seed(self.seed + self.retries)
         self.course = Course(Inquiry(kinds, rng), hidden, self.measure)
         self.unseen_recall = None
-        for _ in self.course.steps(lambda: self.is_full() or self.is_done()):
+        for _ in self.course.steps(self.is_promising, lambda: self.is_full() or self.is_done()):
             self.evaluations += 1
             yield
 

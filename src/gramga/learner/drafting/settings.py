@@ -8,7 +8,7 @@ class Settings:
     # A repair costs its parts, and these besides.
     recurring_part: float = -0.6  # for a part in whose place the whole can stand
     fold: float = 0.6  # for making one slot of several
-    insertion: float = 1  # for a new slot between two
+    insertion: float = 1.2  # for a new slot between two
     sign_slot: float = 0.5  # for a phrase where only signs have stood
     stray: float = 3  # for a phrase at the end of its owner that neither recurs nor is closed
     unbalanced: float = 50  # for parting two brackets
@@ -16,6 +16,7 @@ class Settings:
 
     repairs: int = 16  # that are tried for a lesson, before those that take nothing on trust
     attempts: int = 6  # at one lesson, before it is given up
+    first_attempts: int = 3  # and before it is put off until the end
     long_lesson: float = 3  # times the median; a longer one waits
     usual_lessons: int = 10  # that make a median
     evictions: int = 4  # guesses that may go for the sake of one repair
@@ -24,6 +25,7 @@ class Settings:
 
     # When an edge must go, it counts for the members that need it, and these besides.
     closed_edge: float = 1.5  # if it is not exposed
+    suspicion: float = 20  # against it, for the share of its trials in which it was a suspect
     usage: float = 0.3  # for each member that uses it, even with another way
 
     first_trials: int = 3  # accepted strings for each new edge
@@ -42,6 +44,7 @@ class Settings:
     held_out: float = 1 / 8  # of the members
     most_held_out: int = 200
     retries: int = 3  # drafts of the same members, while none is good enough
+    promising: float = 0.9  # a recall at which a draft of few members may do for all
     good_enough: float = 0.99  # a precision
     draws: int = 80  # strings of each of two sorts that measure a draft's precision
     size_price: float = 2e-5  # of merit, for a grammar's symbol

@@ -8,7 +8,7 @@ import random
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import NamedTuple
 
 from gramga._core.stream.scanner import SKIPPED, Scanner
@@ -34,7 +34,7 @@ from gramga.learner.tokens.spacing import Spacing
 from gramga.rules import LAST_CODE_POINT, CharClass
 
 WORD = repeat(ALPHANUMERIC | UNDERSCORE | CharClass([(0x80, LAST_CODE_POINT)]), 1, None)
-SPELLINGS = 1021  # of each token, used in turn, so that names that must differ do
+SPELLINGS = 256  # of each token, used in turn, so that names that must differ do
 PROBES = 12
 UNKNOWN = 1 << 30
 
@@ -113,8 +113,8 @@ class LexedTokens:
         return None if UNKNOWN in tokens else "".join(map(chr, tokens))
 
     def spelt(self, string: str) -> list[str]:
-        spellings = self.spellings
-        return [spellings[ord(token)][at % SPELLINGS] for at, token in enumerate(string)]
+        turns = {token: cycle(self.spellings[ord(token)]) for token in set(string)}
+        return [next(turns[token]) for token in string]
 
     def spell(self, string: str) -> str:
         return self.spaced(self.spelt(string))
@@ -151,9 +151,9 @@ class LexedTokens:
     def spellings_of(self, token: int) -> list[str]:
         """Plain ones, unless a narrower token wins those."""
         for spelling in (plain_spelling, varied_spelling):
-            drawn = [spelling(self.patterns[token], self.rng) for _ in range(SPELLINGS // 4)]
+            drawn = [spelling(self.patterns[token], self.rng) for _ in range(SPELLINGS)]
             if own := [text for text in drawn if self.is_lexeme(text, token)]:
-                return (own * SPELLINGS)[:SPELLINGS]
+                return list(dict.fromkeys(own))
         return []
 
     def add_pattern(self, pattern: Item, lexeme: str) -> bool:
@@ -166,7 +166,7 @@ class LexedTokens:
             self.patterns.pop()
             vars(self).pop("scanner")
             return False
-        self.spellings.append([lexeme] * SPELLINGS)
+        self.spellings.append([lexeme])
         for token in self.words[len(self.given.tokens) :]:
             if token == len(self.patterns) - 1 or not self.is_lexeme(self.spellings[token][0], token):
                 self.spellings[token] = self.spellings_of(token) or self.spellings[token]
@@ -178,7 +178,7 @@ class LexedTokens:
                 vars(self).pop("scanner")
             self.literals[lexeme] = len(self.patterns)
             self.patterns.append(lexeme)
-            self.spellings.append([lexeme] * SPELLINGS)
+            self.spellings.append([lexeme])
 
     def is_lexeme(self, text: str, token: int) -> bool:
         return self.lexemes(text) == [(token, 0, len(text))]
@@ -194,7 +194,7 @@ class LexedTokens:
 
     def narrow(self) -> None:
         """Plain spellings do not show that a pattern is too wide for some of its places, so try others there."""
-        places = {}
+        places: dict[tuple[int, str, str], tuple[str, int, int]] = {}
         for text, reading in self.readings.items():
             for at, (token, start, end) in enumerate(self.lexemes(text)):
                 places.setdefault((token, reading[at - 1 : at], reading[at + 1 : at + 2]), (text, start, end))
@@ -225,10 +225,8 @@ class LexedTokens:
         """Learn one thing from the sample. True if it reads rightly already, and False if it cannot be read."""
         lexemes, count = self.lexemes(text), len(self.patterns)
         words = [text[start:end] for _, start, end in lexemes]
-        fresh = [
-            word if token == UNKNOWN else self.spellings[token][at % SPELLINGS]
-            for at, (word, (token, _, _)) in enumerate(zip(words, lexemes, strict=True))
-        ]
+        turns = {token: cycle(self.spellings[token]) for token, _, _ in lexemes if token != UNKNOWN}
+        fresh = [word if token == UNKNOWN else next(turns[token]) for word, (token, _, _) in zip(words, lexemes, strict=True)]
         unknown = next((lexeme for lexeme in lexemes if lexeme.token == UNKNOWN), None)
         if unknown is None and self.ask(self.spaced(fresh)):
             return True
@@ -238,7 +236,7 @@ class LexedTokens:
             self.examine(text, unknown.start, unknown.end)
         else:
             token, start, end = lexemes[at := first_fault(words, fresh, lambda some: self.ask(self.spaced(some)))]
-            if not self.ask(text[:start] + self.spellings[token][at % SPELLINGS - 1] + text[end:]):  # not by chance
+            if not self.ask(text[:start] + self.spellings[token][-1] + text[end:]):  # not by chance
                 self.examine(text, start, end)
         return None if len(self.patterns) > count else False
 

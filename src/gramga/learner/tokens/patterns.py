@@ -72,7 +72,7 @@ def plain_spelling(item: Item, rng: random.Random) -> str:
             and plainest(first).isalpha()
         ):
             return "".join(rng.choices(plainest(first), k=max(item.least, PLAIN_LENGTH)))
-        return "".join([plain_spelling(item.item, rng) for _ in range(item.least)])
+        return "".join([plain_spelling(item.item, rng) for _ in range(item.least or item.most == 1)])
     return rng.choice(plainest(item)) if type(item) is CharClass else str(item)
 
 
