@@ -4,10 +4,14 @@ import ast
 import json
 import random
 import re
+import shutil
+import statistics
 import string
+import time
 import tomllib
 import uuid
 from itertools import combinations_with_replacement
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,8 +19,13 @@ from oracle import all_strings, judge, random_grammars
 
 from gramga import Grammar, Interrupted, learn
 from gramga._core.learner.charts import inside_outside
-from gramga.errors import TeacherError
+from gramga._support import checkpoints
+from gramga.errors import GramgaError, TeacherError
+from gramga.learner.drafting.draft import Draft, Stretch
 from gramga.rules import Nonterminal, Rule
+from gramga.teachers import Command
+
+DATA = Path(__file__).parent / "data"
 
 
 def parser(parse):
@@ -93,9 +102,10 @@ def test_unseen_members_are_accepted_and_samples_are_right(name):
     teacher = FORMATS[name][1]
     result = learn(samples_of(name, 150), teacher=teacher, seed=1, time_limit=300)
     assert (result.errors, result.stop_reason) == (0, "converged")
-    least = 180 if name == "address" else 194  # a range of numbers is pieced together from its digits
-    assert sum(map(result.grammar.accepts, samples_of(name, 200, seed=2))) >= least
-    assert sum(map(teacher, result.grammar.sample(200, seed=1))) >= 190
+    recall = sum(map(result.grammar.accepts, samples_of(name, 200, seed=2))) / 200
+    precision = sum(map(teacher, result.grammar.sample(200, seed=1))) / 200
+    assert recall >= 0.97 and precision >= 0.95
+    assert result.recall == pytest.approx(recall, abs=0.06) and result.precision == pytest.approx(precision, abs=0.05)
     assert Grammar.from_text(str(result.grammar)) == result.grammar
 
 
@@ -116,6 +126,184 @@ def test_json_comes_out_as_a_person_would_write_it():
         "}",
     ]
     assert not any(map(result.grammar.accepts, ["[1,]", "01", '"\\q"', "{1: 2}", "[1 2]", '"a\nb"']))
+
+
+def recorded(teacher):
+    answers = {}
+    return answers, lambda text: answers.setdefault(text, teacher(text))
+
+
+STATEMENTS = Grammar.from_text("""
+Program -> 'BEGIN' Statement+ 'END'
+Statement -> 'READ' NAME (',' NAME)* | 'WRITE' Sum | NAME ':=' Sum | 'IF' Sum 'THEN' Statement+ 'END'
+Sum -> Term ('+' Term)*
+Term -> NAME | NUMBER | '(' Sum ')'
+%token NAME -> [a-z]+
+%token NUMBER -> [0-9]+
+%skip ' '+
+""")
+
+
+def program(rng):
+    def total(depth):
+        return " + ".join(
+            rng.choice([word(rng), str(rng.randrange(99)), *[f"({total(depth - 1)})" for _ in range(depth)]])
+            for _ in range(rng.randint(1, 3))
+        )
+
+    def block(depth):
+        forms = [
+            "READ {0}",
+            "READ {0}, x, y",
+            "WRITE {1}",
+            "{0} := {1}",
+            *[f"IF {{1}} THEN {block(0)} END" for _ in range(depth)],
+        ]
+        return " ".join(rng.choice(forms).format(word(rng), total(1)) for _ in range(rng.randint(1, 3)))
+
+    return f"BEGIN {block(1)} END"
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_small_language_comes_out_exact_and_near_its_own_size(seed):
+    rng = random.Random(seed)
+    result = learn([program(rng) for _ in range(30)], teacher=STATEMENTS.accepts, seed=seed, time_limit=300)
+    assert all(map(result.grammar.accepts, (program(rng) for _ in range(200))))
+    assert all(map(STATEMENTS.accepts, result.grammar.sample(200, seed=1, max_length=80)))
+    assert result.grammar.size < 1.5 * STATEMENTS.size
+
+
+@pytest.mark.parametrize("name", ["json", "address", "uuid"])
+def test_it_goes_against_no_answer(name):
+    answers, teacher = recorded(FORMATS[name][1])
+    result = learn(samples_of(name, 100), teacher=teacher, seed=1, time_limit=300)
+    assert [text for text, answer in answers.items() if result.grammar.accepts(text) != answer] == []
+    assert result.contradicted == ()
+
+
+def test_the_estimates_show_what_no_grammar_can_learn():
+    rng = random.Random(1)
+    members = [f"{name}={name}" for name in (word(rng) for _ in range(80))]
+    result = learn(members, teacher=pattern(r"([a-z]+)=\1"), seed=1, max_queries=5000)
+    unseen = sum(result.grammar.accepts(f"{name}={name}") for name in (word(rng) for _ in range(200))) / 200
+    precision = statistics.mean(
+        map(pattern(r"([a-z]+)=\1"), result.grammar.sample(200, seed=5, min_length=5, max_length=13))
+    )
+    assert result.queries <= 5000 and min(result.recall, result.precision) < 0.5
+    assert result.recall == pytest.approx(unseen, abs=0.2) and result.precision == pytest.approx(precision, abs=0.2)
+
+
+def test_numbers_take_the_usual_forms_that_no_sample_shows():
+    grammar = learn(['{"a": 1}', "[20, 3]", '["x", {"b": [], "c": 7}]'], teacher=is_json, seed=1).grammar
+    texts = ["-1", "2.5", "[-0.5e+3]", "1E9", "+1", "1.", "1e", "- 1"]
+    assert list(map(grammar.accepts, texts)) == list(map(is_json, texts))
+
+
+def test_a_quoted_part_of_a_spelled_format_takes_any_character():
+    rng, teacher = random.Random(1), pattern(r'[0-9]+(,"[^"]*")+')
+    members = [str(k) + "".join(f',"{word(rng)}"' for _ in range(rng.randint(1, 3))) for k in range(40)]
+    assert str(learn(members, teacher=teacher, seed=1).grammar).endswith("""S -> [0-9]+ (',"' [^"]* '"')+""")
+
+
+@pytest.mark.parametrize("spaced", [False, True])
+@pytest.mark.parametrize("taught", [False, True])
+def test_the_users_tokens_stay_whole(spaced, taught):
+    rng, host, comma = random.Random(1), r"\d+(\.\d+){3}", ", " if spaced else ","
+    addresses = (".".join(str(rng.randrange(256)) for _ in range(4)) for _ in range(1000))
+    members = [f"({comma.join(next(addresses) for _ in range(rng.randint(1, 5)))})" for _ in range(100)]
+    gap = " *" * spaced
+    teacher = pattern(rf"{gap}\({gap}{host}({gap},{gap}{host})*{gap}\){gap}") if taught else None
+    grammar = learn(members, teacher=teacher, tokens={"HOST": host}, seed=1).grammar
+    assert "HOST -> [0-9]+ ('.' [0-9]+){3}" in str(grammar)
+    assert grammar.accepts(f"({comma.join(['1.22.333.4444'] * 7)})")
+    assert not any(map(grammar.accepts, ["(1.2.3)", "()", "1.2.3.4"]))
+
+
+@pytest.mark.parametrize(
+    ("tokens", "message"),
+    [
+        ({"A": "a*"}, "token A matches the empty string"),
+        ({"A": "(a"}, "token A: "),
+        ({"A": r"(a)\1"}, "token A: "),
+        ({"a b": "a"}, "cannot name a token"),
+        ({"A": 1}, "each a str"),
+        (["A"], "tokens must be a dict"),
+    ],
+)
+def test_a_bad_token_is_refused_by_name(tokens, message):
+    with pytest.raises(GramgaError, match=message):
+        learn(["a", "aa"], tokens=tokens)
+
+
+def test_a_start_keeps_its_tokens_and_its_strings():
+    start = Grammar.from_text("""
+        Value -> '[' Value? ']' | TEXT | NUM | 'null'
+        Digit -> [0-9]
+        %token TEXT -> '"' [a-z]* '"'
+        %token NUM -> '0' | [1-9] Digit*
+        %skip [ \\n]+
+    """)
+    members = ['{"a": 1, "b": [2, 3]}', "{}", '[true, "x", {"k": false}]']
+    grammar = learn(members, start=start, teacher=is_json, seed=1).grammar
+    assert {"%token TEXT -> '\"' [a-z]* '\"'", "%token NUM -> '0' | [1-9] [0-9]*"} <= set(str(grammar).splitlines())
+    assert grammar.accepts('{"q": [null, {"r": 10}, []]}')
+
+
+def test_a_command_answers_on_all_workers_to_the_same_result():
+    teacher, members = (
+        Command(["grep", "-Eqx", "id=[a-f]+"]),
+        [f"id={word(random.Random(k), 'abcdef')[1:]}" for k in range(20)],
+    )
+    one, three = (learn(members, teacher=teacher, seed=1, workers=workers) for workers in (1, 3))
+    assert (one.grammar, one.queries) == (three.grammar, three.queries) and str(one.grammar).endswith("[a-f]+")
+
+
+def test_the_time_limit_leaves_room_for_the_estimates():
+    def slow(text):
+        time.sleep(0.002)
+        return FORMATS["toml"][1](text)
+
+    result = learn(samples_of("toml", 300), teacher=slow, seed=1, time_limit=6)
+    assert result.stop_reason == "time limit" and result.precision is not None
+
+
+def test_a_checkpoint_of_the_first_format_goes_on_as_drafts(tmp_path):
+    """The islands saved it, after a few seconds on these members with this teacher."""
+    path = shutil.copy(DATA / "text-format-1.npz", tmp_path)
+    saved = checkpoints.load(path, "the default learner")["answers"]
+    members = samples_of("address", 30)
+    answers, teacher = recorded(FORMATS["address"][1])
+    kept = learn(members, teacher=teacher, checkpoint=shutil.copy(path, tmp_path / "copy"), time_limit=0.001)
+    assert kept.errors == 0 and kept.memorised == ()
+    result = learn(members, teacher=teacher, checkpoint=path)
+    assert all(result.grammar.accepts(f"{k}.{255 - k}") for k in range(256)) and not result.grammar.accepts("256.1")
+    now = checkpoints.load(path, "the default learner")
+    assert "round" in now and saved == now["answers"][: len(saved)] != []
+
+
+def test_a_fold_keeps_the_language_and_the_kernel_finds_what_is_live():
+    rng = random.Random(1)
+    for _ in range(60):
+        draft = Draft(2)
+        for _ in range(3):
+            draft.add("\0\1\0", range(rng.randint(2, 4)))
+        draft.table[:] = np.random.default_rng(rng.getrandbits(32)).random(draft.table.shape) < 0.25
+        heads = [Nonterminal(f"N{slot}") for slot in range(len(draft.slots))]
+        bodies = [("\0",), ("\1",), *(tuple(heads[slot] for slot in each.slots) for each in draft.productions[2:])]
+        rules = [Rule(head, (head,)) for head in heads] + [
+            Rule(heads[s], bodies[p]) for s, p in np.argwhere(draft.table)
+        ]
+        strings = ["".join(string) for string in all_strings("\0\1", 5)]
+        expected = [judge(Grammar(rules), string)[0] for string in strings]
+        assert list(map(draft.accepts, strings)) == expected
+        draft.clear_unreached()
+        first = rng.randint(0, size := len(draft.productions[3].slots))
+        draft.fold(Stretch(3, first, rng.randint(first, size)))
+        assert list(map(draft.accepts, strings)) == expected
+        live_slots, live = draft.live()
+        used = set().union(*draft.compiled.derivations([s for s, ok in zip(strings, expected, strict=True) if ok]))
+        assert all(live_slots[slot] and live[production] for slot, production in used)
+        assert live.any() == bool(Grammar(rules).shortest(1))
 
 
 def test_a_uuid_has_no_chance_keywords():

@@ -51,7 +51,7 @@ def default_search(sample: Sample, oracle: Oracle | None, seed: int, options: Op
     from gramga.learner.text_method import TextSearch, is_text
     from gramga.learner.tokens.given import Given
 
-    given = Given.of(tokens, start, symbols)
+    given = Given.of(tokens, start, sample.examples)
     if given.tokens and (tokens or oracle):
         islands = partial(MaskedSearch, sample, given, seed=seed, max_errors=options.max_errors)
     if oracle is None or not oracle.available or not (given.tokens or is_text(sample.examples)):

@@ -87,9 +87,10 @@ def summarise(result: Result, examples: Examples) -> None:
         f"It has memorised {counted(len(result.memorised), 'member')}, each as a rule of its own:",
         list(map(shown, result.memorised)),
     )
+    against = sorted(result.contradicted, key=lambda answer: (answer.label, len(answer.text)))
     note_list(
         f"It goes against {len(result.contradicted):,} of the teacher's answers:",
-        [f"{'rejects' if label else 'accepts'} {shown(text)}" for text, label, _ in result.contradicted],
+        [f"{'rejects' if label else 'accepts'} {shown(text)}" for text, label, _ in against],
     )
     note_list(
         f"The teacher gave no sound answer to {counted(len(result.faults), 'question')}:",

@@ -88,9 +88,8 @@ class TextSearch(Search):
         return None
 
     def wrap_up(self) -> None:
-        if self.drafts.course and not self.islands:
-            for _ in self.drafts.course.wrap_up():
-                pass
+        if not self.islands:
+            self.drafts.wrap_up()
 
     def best(self) -> Grammar | None:
         if self.islands:

@@ -28,7 +28,19 @@ class Course:
                     if self.mender.size > 5 * SETTINGS.small:  # the end may be far off
                         yield from self.wrap_up()
                 yield
-        self.measure()
+        yield from self.wrap_up()
+
+    def snapshot(self) -> Callable[[], None]:
+        """A function that brings the draft back to how it is now, once."""
+        kinds, evidence = self.inquiry.kinds, self.inquiry.evidence
+        saved, known, leaders = self.draft.saved(), evidence.saved(), kinds.leaders.copy()
+
+        def restore() -> None:
+            self.draft.restore(saved)
+            evidence.restore(known)
+            kinds.leaders, kinds.kinds = leaders, {}
+
+        return restore
 
     def wrap_up(self) -> Steps:
         yield from self.inquiry.challenge(islice(self.inquiry.novelty.strings(), SETTINGS.draws))
@@ -58,7 +70,6 @@ class Course:
         """A draft that is not going to be the final one gets one cautious review, if it is promising."""
         yield from self.cover()
         if not is_promising():
-            yield from self.wrap_up()
             return
         self.fitter.prune()
         yield from self.mender.mend()
@@ -76,5 +87,5 @@ class Course:
                 if self.fitter.missed():
                     calm = 0
                     yield from self.cover()
-            elif calm >= SETTINGS.calm_reviews:
+            if calm >= min(number + 1, SETTINGS.calm_reviews):
                 return

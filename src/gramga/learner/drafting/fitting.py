@@ -82,7 +82,10 @@ class Fitter:
         """Learn one lesson from a member that the draft rejects. A repair that did not last is not made again."""
         if (lesson := self.lesson_of(member)) not in self.lessons and len(lesson) > self.longest():
             return False
-        made, attempts = self.lessons.setdefault(lesson, []), SETTINGS.attempts if self.is_thorough else SETTINGS.first_attempts
+        made, attempts = (
+            self.lessons.setdefault(lesson, []),
+            SETTINGS.attempts if self.is_thorough else SETTINGS.first_attempts,
+        )
         if len(made) >= attempts and self.is_thorough:
             made = self.lessons.setdefault(lesson := member, [])
         for repair in self.repairs(lesson) if len(made) < attempts else ():
@@ -144,12 +147,15 @@ class Fitter:
             self.evidence.note_uses([member])
 
     def adopt(self, string: str) -> Steps:
-        """As `learn`, for a string that is no sample: a lesson from it that does not last is given up."""
+        """As `learn`, for a string that is no sample: a lesson from it is tried twice at most."""
         for _ in range(len(string) + 1):
-            if self.draft.accepts(string) or (lesson := self.lesson_of(string)) in self.lessons or not self.fit(lesson):
+            if self.draft.accepts(string) or len(self.lessons.get(lesson := self.lesson_of(string), ())) > 1:
+                break
+            if lesson not in self.lessons:
+                self.adopted.add(lesson)
+            if not self.fit(lesson):
                 break
             self.inquiry.faults += 1
-            self.adopted.add(lesson)
             self.telling[lesson] = None
             yield from self.consolidate()
 

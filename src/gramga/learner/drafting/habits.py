@@ -54,7 +54,9 @@ def bracket_pairs(members: Sequence[str], usual: Iterable[str]) -> dict[str, str
         consider(pair[0], pair[1], [member for member in members if set(pair) & set(member)], NESTING)
     counts = [Counter(member) for member in members]
     alike: dict[tuple[int, ...], list[str]] = {}
-    profiles = {token: np.array([count[token] for count in counts]) for token, _ in Counter("".join(members)).most_common()}
+    profiles = {
+        token: np.array([count[token] for count in counts]) for token, _ in Counter("".join(members)).most_common()
+    }
     for token, profile in profiles.items():
         alike.setdefault(tuple(profile.tolist()), []).append(token)
     for shared, tokens in alike.items():
@@ -63,8 +65,12 @@ def bracket_pairs(members: Sequence[str], usual: Iterable[str]) -> dict[str, str
         for opener, closer in sorted(pairs, key=lambda pair: holders[0].find(pair[0]) - holders[0].find(pair[1])):
             consider(opener, closer, holders, 1)
     for closer in sorted(profiles.keys() - {*closers, *closers.values()}):
-        free = {token: profile for token, profile in profiles.items() if token not in {closer, *closers, *closers.values()}}
-        for openers in summands(profiles[closer], free, MOST_OPENERS) if len(set(profiles[closer].tolist())) > 2 else ():
+        free = {
+            token: profile for token, profile in profiles.items() if token not in {closer, *closers, *closers.values()}
+        }
+        for openers in (
+            summands(profiles[closer], free, MOST_OPENERS) if len(set(profiles[closer].tolist())) > 2 else ()
+        ):
             if all(enclosers(member, closers | dict.fromkeys(openers, closer)) for member in members):
                 closers |= dict.fromkeys(openers, closer)
                 break

@@ -104,11 +104,15 @@ class Repairs:
         `f(x)` is no call in `function f(x)`, and members can show that before the draft knows what a call takes.
         """
         lesson, levels, slots = self.lesson, self.levels, self.draft.productions[production].slots
-        closer = next((at for at in range(end - 1, start, -1) if start <= levels[at] != levels[at + 1] == levels[end]), None)
+        closer = next(
+            (at for at in range(end - 1, start, -1) if start <= levels[at] != levels[at + 1] == levels[end]), None
+        )
         if closer is None or not slots:
             return True
         before, after, opener = self.draft.slots[slots[0]].before, self.draft.slots[slots[-1]].after, levels[closer]
-        texts = (lesson[start : opener + 1] + text + lesson[closer:end] for text in self.habits.contents[lesson[opener]])
+        texts = (
+            lesson[start : opener + 1] + text + lesson[closer:end] for text in self.habits.contents[lesson[opener]]
+        )
         return all(self.ask(lesson[:start] + text + lesson[end:]) == self.ask(before + text + after) for text in texts)
 
     def is_phrase(self, start: int, end: int) -> bool:

@@ -1,9 +1,10 @@
 """Drafts, one after another: of a few members, of many, and again while none is good enough. The best is kept."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, islice
-from statistics import harmonic_mean, mean
+from statistics import fmean, harmonic_mean
 from typing import Any, NamedTuple
 
 from gramga._support.checkpoints import State
@@ -36,10 +37,13 @@ class Measured(NamedTuple):
         )
         return harmonic_mean([self.recall, self.precision]) / (1 + price)
 
-    def beats(self, earlier: "Measured") -> bool:
-        """Size counts only between drafts. Within one, a rule that the teacher confirmed is worth its room."""
+    def beats(self, earlier: "Measured", gain: float) -> bool:
+        """`gain` is in the share of the accepted answers that it takes.
+
+        Size counts only between drafts. Within one, a rule that the teacher confirmed is worth its room.
+        """
         growth = (self.grammar.size - earlier.grammar.size) * (self.round != earlier.round)
-        return self.merit - SETTINGS.size_price * growth >= earlier.merit
+        return self.merit + SETTINGS.answer_price * gain - SETTINGS.size_price * growth >= earlier.merit
 
     def saved(self) -> list[object]:
         return [str(self.grammar), *self[1:]]
@@ -65,6 +69,7 @@ class Drafts:
         self.chosen: list[int] = []
         self.best: Measured | None = None
         self.resumed: Measured | None = None  # the best that this round had reached before
+        self.origin: tuple[Course, Callable[[], None], float | None] | None = None  # of the best
         self.course: Course | None = None
         self.unseen_recall: float | None = None  # of this round's draft
         self.answers: dict[str, bool] = {}
@@ -144,7 +149,7 @@ class Drafts:
         return Grammar(syntax_of(self.course.draft, self.course.inquiry.kinds, self.symbols))
 
     def share(self, grammar: Grammar, texts: Iterable[str]) -> float:
-        return mean(self.accepts(grammar, text) for text in texts)
+        return fmean(self.accepts(grammar, text) for text in texts)
 
     def contradicted(self, grammar: Grammar, first: int = 0) -> list[str]:
         answers = islice(self.answers.items(), first, None)
@@ -170,11 +175,26 @@ class Drafts:
         """Return its precision, to which those verdicts count, and the refused strings that it accepts."""
         verdicts = verdicts + self.ask_all(list(map("".join, typical(grammar, self.lengths, SETTINGS.draws, seed))))
         recall, wrong = self.share(grammar, self.members), self.contradicted(grammar)
-        found = Measured(grammar, recall, mean(verdicts or [0]), self.round, len(wrong), self.unseen_recall)
+        found = Measured(grammar, recall, fmean(verdicts or [0]), self.round, len(wrong), self.unseen_recall)
         if best := self.best:
             best = best._replace(contradicted=best.contradicted + len(self.contradicted(best.grammar, self.checked)))
-        self.best, self.checked = found if best is None or found.beats(best) else best, len(self.answers)
+            accepted = [text for text, answer in self.answers.items() if answer] or self.members
+            some = accepted[:: -(-len(accepted) // SETTINGS.most_held_out)]
+            best = None if found.beats(best, self.share(grammar, some) - self.share(best.grammar, some)) else best
+        self.best, self.checked = best or found, len(self.answers)
+        if self.best is found and self.course:
+            self.origin = self.course, self.course.snapshot(), self.unseen_recall
         return found.precision, wrong
+
+    def wrap_up(self) -> None:
+        """Clear the best draft of what the teacher has refused since. Then see whether the latest is better."""
+        latest = (self.course, self.course.snapshot(), self.unseen_recall) if self.course else None
+        for course, restore, unseen_recall in filter(None, (self.origin, latest)):
+            self.course, self.unseen_recall = course, unseen_recall
+            restore()
+            if self.best:
+                course.inquiry.kinds.note_refusals(self.contradicted(self.best.grammar))
+            deque(course.wrap_up(), 0)
 
     def inherit(self, grammar: Grammar) -> None:
         """Take another search's best as the one to beat."""

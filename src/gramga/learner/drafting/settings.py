@@ -31,7 +31,7 @@ class Settings:
     first_trials: int = 3  # accepted strings for each new edge
     trials: tuple[int, ...] = (6, 12, 24, 48, 96)  # the same, in each review
     held_for: int = 2  # more reviews after the first, unless one is calm; then the members that were held out join
-    calm_reviews: int = 2  # in a row that find no fault end a draft
+    calm_reviews: int = 2  # in a row that find no fault end a draft; so does the first alone
 
     refits: int = 6  # lessons that may take the place of one production, and repairs that are tried for each
     slack: float = 3  # the size by which that may leave the draft larger, since merging often wins it back
@@ -48,6 +48,7 @@ class Settings:
     good_enough: float = 0.99  # a precision
     draws: int = 80  # strings of each of two sorts that measure a draft's precision
     size_price: float = 2e-5  # of merit, for a grammar's symbol
+    answer_price: float = 0.05  # of merit, for rejecting all the strings that the teacher accepted
     contradiction_price: float = 1e-3  # of merit, for a refused string that it accepts
     first_contradiction: int = 10  # the first counts for so many more
 

@@ -1,5 +1,6 @@
 """The tokens that the user brings: in `tokens=`, or in the grammar to start from."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 from gramga._core.stream.scanner import Scanner
 from gramga.appraisal import typical
 from gramga.errors import InputError, InputTypeError
+from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.grammar.automata import NO_TOKEN, determinised
 from gramga.grammar.classes import ANY
 from gramga.grammar.expressions import Item, alternatives_of, group, nonterminals_in, substituted
 from gramga.grammar.syntax import Syntax, Token
-from gramga.rules import NAME, Nonterminal, SymbolKind
+from gramga.rules import NAME, Nonterminal
 
 DRAWN = 100  # strings of the start, which join the members
 
@@ -27,9 +29,11 @@ def scanner_of(patterns: list[tuple[Item, int]]) -> Scanner:
     return Scanner(dfa.alphabet, dfa.moves, [k if k == NO_TOKEN else patterns[k][1] for k in dfa.accepts], dfa.opening)
 
 
-def pattern_of(name: object, text: object, symbols: SymbolKind) -> Item:
+def pattern_of(name: object, text: object, examples: Examples) -> Item:
+    """With examples in ASCII, so are its digits, words and spaces."""
     from gramga.notations.regex.reading import read_pattern
 
+    symbols, flags = examples.symbols, re.ASCII * all(map(str.isascii, examples.alphabet))
     if not isinstance(name, str) or not isinstance(text, str):
         raise InputTypeError(f"a token is a name and a regular expression, each a str, not {name!r:.40}: {text!r:.40}")
     if not NAME.fullmatch(name) or name == "S":
@@ -37,7 +41,7 @@ def pattern_of(name: object, text: object, symbols: SymbolKind) -> Item:
     if symbols == "words":
         raise InputError(f"the token {name} needs characters, but the symbols are words")
     try:
-        pattern = read_pattern(text, of_bytes=symbols == "bytes")
+        pattern = read_pattern(text, flags, of_bytes=symbols == "bytes")
     except InputError as error:
         raise type(error)(f"the token {name}: {error}") from None
     if Grammar(Syntax({Nonterminal(name): alternatives_of(pattern)}, symbols)).accepts(""):
@@ -60,8 +64,8 @@ class Given:
     start: Grammar | None = None
 
     @classmethod
-    def of(cls, patterns: Mapping[str, str], start: Grammar | None, symbols: SymbolKind) -> Self:
-        tokens = {Nonterminal(name): pattern_of(name, text, symbols) for name, text in patterns.items()}
+    def of(cls, patterns: Mapping[str, str], start: Grammar | None, examples: Examples) -> Self:
+        tokens = {Nonterminal(name): pattern_of(name, text, examples) for name, text in patterns.items()}
         if start is None:
             return cls(tokens)
         syntax = start._syntax

@@ -56,9 +56,7 @@ class Kinds:
 
     def tie(self) -> Iterator[None]:
         """Place each token, the commonest first. Then part those that a member shows to differ."""
-        tying = Tying(
-            self.readings, self.leaders, self.tokens.groups, len(self.tokens.given.tokens), self.ask, self.rng
-        )
+        tying = Tying(self.tokens, self.readings, self.leaders, self.ask, self.rng)
         yield from tying.place_all()
         for reading in self.readings:
             while (tied := self.tied(reading)) != reading and not self.ask(tied):

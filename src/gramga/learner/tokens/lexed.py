@@ -226,7 +226,9 @@ class LexedTokens:
         lexemes, count = self.lexemes(text), len(self.patterns)
         words = [text[start:end] for _, start, end in lexemes]
         turns = {token: cycle(self.spellings[token]) for token, _, _ in lexemes if token != UNKNOWN}
-        fresh = [word if token == UNKNOWN else next(turns[token]) for word, (token, _, _) in zip(words, lexemes, strict=True)]
+        fresh = [
+            word if token == UNKNOWN else next(turns[token]) for word, (token, _, _) in zip(words, lexemes, strict=True)
+        ]
         unknown = next((lexeme for lexeme in lexemes if lexeme.token == UNKNOWN), None)
         if unknown is None and self.ask(self.spaced(fresh)):
             return True
@@ -235,7 +237,7 @@ class LexedTokens:
         elif unknown:
             self.examine(text, unknown.start, unknown.end)
         else:
-            token, start, end = lexemes[at := first_fault(words, fresh, lambda some: self.ask(self.spaced(some)))]
+            token, start, end = lexemes[first_fault(words, fresh, lambda some: self.ask(self.spaced(some)))]
             if not self.ask(text[:start] + self.spellings[token][-1] + text[end:]):  # not by chance
                 self.examine(text, start, end)
         return None if len(self.patterns) > count else False

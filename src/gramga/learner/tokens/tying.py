@@ -5,8 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, zip_longest
 
+from gramga.learner.tokens.lexed import LexedTokens
+from gramga.learner.tokens.spelled import SpelledTokens
+
 CONTEXTS = 16  # of each of two tokens, in which the other must be accepted
-FEW_CONTEXTS, CROWD = 2, 3  # the same for a token that no member has, or a leader that has so many followers
+FEW_CONTEXTS, CROWD = 2, 3  # the same for a token that no member has, or whose group has so many with the leader
 
 Context = tuple[str, str]
 
@@ -22,18 +25,18 @@ def contexts_in(readings: Sequence[str]) -> dict[str, dict[Context, Context]]:
 
 
 class Tying:
-    """It fills in `leaders`. The first `alone` tokens are the user's, and have no followers."""
+    """It fills in `leaders`. A token of the user's has no leader and no follower."""
 
     def __init__(
         self,
+        tokens: LexedTokens | SpelledTokens,
         readings: Sequence[str],
         leaders: list[str],
-        groups: Sequence[int],
-        alone: int,
         ask: Callable[[str], bool],
         rng: random.Random,
     ) -> None:
-        self.leaders, self.groups, self.alone, self.ask = leaders, groups, alone, ask
+        self.leaders, self.ask, self.groups, self.alone = leaders, ask, tokens.groups, len(tokens.given.tokens)
+        self.words = set(map(chr, tokens.words))
         self.contexts, self.counts = contexts_in(readings), Counter("".join(readings))
         self.chosen = {
             t: rng.sample([*self.contexts[t].values()], min(len(self.contexts[t]), CONTEXTS)) for t in leaders
@@ -46,13 +49,19 @@ class Tying:
     def may_follow(self, token: str, leader: str) -> bool:
         if (token, leader) in self.parted or min(ord(token), ord(leader)) < self.alone:
             return False
-        is_kin = self.groups[ord(token)] == self.groups[ord(leader)]
-        return is_kin or not self.counts[token] or bool(self.lefts[token] & self.lefts[leader])
+        if self.groups[ord(token)] == self.groups[ord(leader)] or self.lefts[token] & self.lefts[leader]:
+            return True
+        if self.counts[token] or token in self.words:
+            return not self.counts[token]
+        kind = {other for other in self.counts if self.leaders[ord(other)] == leader}
+        return len(kind) > 1 and not kind <= self.words  # a sign that no member has may join a choice of signs
 
     def is_alike(self, token: str, leader: str, both_ways: bool = True) -> bool:
         """Or, but for `both_ways`, only whether the token may stand where the leader does."""
-        is_likely = both_ways and (not self.counts[token] or self.leaders.count(leader) > CROWD)
-        count = FEW_CONTEXTS if is_likely else CONTEXTS
+        crowd = sum(
+            k == leader and group == self.groups[ord(token)] for k, group in zip(self.leaders, self.groups, strict=True)
+        )
+        count = FEW_CONTEXTS if both_ways and (not self.counts[token] or crowd > CROWD) else CONTEXTS
         forth = [(token, context) for context in (*self.telling[leader], *self.chosen[leader][:count])]
         back = [(leader, context) for context in self.chosen[token][: count * both_ways]]
         for stand_in, context in filter(None, chain.from_iterable(zip_longest(forth, back))):
