@@ -272,7 +272,7 @@ def test_a_checkpoint_of_the_first_format_goes_on_as_drafts(tmp_path):
     path = shutil.copy(DATA / "text-format-1.npz", tmp_path)
     saved = checkpoints.load(path, "the default learner")["answers"]
     members = samples_of("address", 30)
-    answers, teacher = recorded(FORMATS["address"][1])
+    teacher = FORMATS["address"][1]
     kept = learn(members, teacher=teacher, checkpoint=shutil.copy(path, tmp_path / "copy"), time_limit=0.001)
     assert kept.errors == 0 and kept.memorised == ()
     result = learn(members, teacher=teacher, checkpoint=path)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import combinations, islice, takewhile
+from itertools import combinations, compress, islice, takewhile
 from statistics import median
 
 from gramga._core.stream.reader import Recognizable
@@ -174,6 +174,7 @@ class Fitter:
 
     def unfitted_answers(self) -> list[str]:
         """Strings that the teacher accepts and the draft does not. Those most like members come first."""
-        accepted = {self.kinds.tied(string) for string, answer in self.kinds.answers.items() if answer}
+        kinds = self.kinds
+        accepted = set(map(kinds.tied, [*compress(kinds.answers, kinds.answers.values()), *kinds.likely]))
         rejected = shortest_first(string for string in accepted if not self.draft.accepts(string))
         return sorted(rejected, key=self.inquiry.habits.is_natural, reverse=True)

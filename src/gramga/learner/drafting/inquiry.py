@@ -135,12 +135,15 @@ class Inquiry:
         return map("".join, mutants(chosen, alphabet, np.random.default_rng(self.rng.getrandbits(64))))
 
     def review(self, trials: int) -> Steps:
-        """Look harder for wrong strings."""
+        """Look harder for wrong strings, and for right ones just outside the draft."""
         yield from self.challenge(self.variants(trials // 2))
         yield from self.widen()
         yield from self.challenge(islice(self.novelty.strings(), NOVELTIES * trials))
         yield from self.hunt(trials, LARGE_TREE)
-        yield from self.challenge(self.near_misses(EDITS * trials))
+        edited = list(self.near_misses(EDITS * trials))
+        yield from self.challenge(edited)
+        outside = (string for string in edited if self.habits.is_natural(string) and not self.draft.accepts(string))
+        yield from (None for _ in self.kinds.answered(outside))
 
     def drawn(self, count: int) -> list[str]:
         """Varied random strings of the draft, with about as many choices as members have tokens."""

@@ -16,7 +16,7 @@ from gramga.learner.drafting.inquiry import Inquiry, Steps
 from gramga.learner.drafting.settings import SETTINGS
 from gramga.learner.tokens.choosing import tokens_for
 from gramga.learner.tokens.given import Given
-from gramga.learner.tokens.kinds import Kinds
+from gramga.learner.tokens.kinds import Kinds, shortest_first
 from gramga.oracle import Oracle
 from gramga.rules import join
 from gramga.search import Sample
@@ -134,6 +134,8 @@ class Drafts:
         if not kinds.readings:
             return
         kinds.note_refusals(self.non_members[: SETTINGS.most_samples])
+        accepted = shortest_first(text for text, answer in self.answers.items() if answer)
+        kinds.likely = list(filter(None, map(tokens.read, accepted[: 5 * SETTINGS.most_samples])))
         held = {self.members[k] for k in self.held_out()}
         hidden = {reading for text, reading in tokens.readings.items() if text in held}
         hidden -= {reading for text, reading in tokens.readings.items() if text not in held}
@@ -210,14 +212,13 @@ class Drafts:
 
     def mark(self) -> None:
         """Note what the next round starts from."""
-        self.answers = {text: answer for text, answer in self.answers.items() if not answer}
         self.checked = len(self.answers)
         self.opening = {name: getattr(self, name) for name in ("seed", "round", "retries", "chosen")}
-        self.opening |= {"refused": list(self.answers), "best": self.best and self.best.saved()}
+        self.opening |= {"known": list(self.answers.items()), "best": self.best and self.best.saved()}
 
     def restore(self, state: State) -> None:
         self.seed, self.round, self.retries = (int(state[name]) for name in ("seed", "round", "retries"))
         self.chosen = [range(len(self.members))[k] for k in state["chosen"]]
-        self.answers = dict.fromkeys(map(str, state["refused"]), False)
+        self.answers = {str(text): bool(answer) for text, answer in state["known"]}
         self.best, self.resumed = (state[name] and Measured.restored(state[name]) for name in ("best", "result"))
         self.mark()

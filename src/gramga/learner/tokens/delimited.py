@@ -15,6 +15,7 @@ from gramga.rules import LAST_CODE_POINT, CharClass
 
 NONSENSE = " @ ) ) ? "
 SIGNS = frozenset(string.punctuation) - {"_"}
+QUOTES = "'\"`"
 MIRROR = str.maketrans("([{<", ")]}>")
 WORD_NEXT = re.compile(r" *\w")
 TRIES, LONGEST_OPENER, LONGEST_ESCAPE, SEARCHED_SIGNS = 2, 4, 10, 40
@@ -129,6 +130,8 @@ class Finder:
             start > max(last + 1 - LONGEST_OPENER, 0) and text[start - 1] in SIGNS and not self.takes(text, start, " ")
         ):
             start -= 1
+        while text[last] in QUOTES and text[start] != text[last]:  # as in `,"`, where a space may be barred anyway
+            start += 1
         opener = text[start : last + 1]
         if any(kind.opener == opener for kind in self.found):
             return None

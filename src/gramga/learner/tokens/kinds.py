@@ -27,6 +27,7 @@ class Kinds:
         self.readings = shortest_first(tokens.readings.values())
         self.leaders = list(map(chr, range(len(tokens.patterns))))
         self.answers: dict[str, bool] = {}
+        self.likely: list[str] = []  # readings of texts that the teacher has accepted, as they were spelt then
         self.kinds: dict[str, list[str]] = {}
 
     def ask(self, string: str) -> bool:
