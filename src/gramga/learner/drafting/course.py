@@ -50,10 +50,11 @@ class Course:
     def adopt(self) -> Steps:
         """Learn from the strings that the teacher has accepted, as from members."""
         for string in self.fitter.unfitted_answers() if size_of(self.draft) < self.room else ():
-            if self.inquiry.is_lesson(string):
-                yield from self.fitter.adopt(string)
-                if size_of(self.draft) >= self.room:
-                    return
+            faults = self.inquiry.faults
+            yield from self.fitter.adopt(string)
+            if self.inquiry.faults > faults and size_of(self.draft) >= self.room:
+                return
+            yield
 
     def review(self, trials: int, daring: bool) -> Steps:
         self.inquiry.daring = daring

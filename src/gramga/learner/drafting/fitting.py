@@ -146,8 +146,12 @@ class Fitter:
         if member in self.telling and self.draft.accepts(member):
             self.evidence.note_uses([member])
 
-    def adopt(self, string: str) -> Steps:
+    def adopt(self, varied: str) -> Steps:
         """As `learn`, for a string that is no sample: a lesson from it is tried twice at most."""
+        if self.draft.accepts(self.kinds.tied(varied)) or not self.inquiry.ask(varied):
+            return
+        while not self.inquiry.ask(string := self.kinds.tied(varied)):
+            self.inquiry.untie(varied, string)
         for _ in range(len(string) + 1):
             if self.draft.accepts(string) or len(self.lessons.get(lesson := self.lesson_of(string), ())) > 1:
                 break
@@ -173,8 +177,10 @@ class Fitter:
         self.evidence.prune([*self.telling, *(self.lessons if self.missed() else ())])
 
     def unfitted_answers(self) -> list[str]:
-        """Strings that the teacher accepts and the draft does not. Those most like members come first."""
+        """Varied strings that the teacher accepts and the draft does not. Those most like members come first."""
         kinds = self.kinds
-        accepted = set(map(kinds.tied, [*compress(kinds.answers, kinds.answers.values()), *kinds.likely]))
-        rejected = shortest_first(string for string in accepted if not self.draft.accepts(string))
-        return sorted(rejected, key=self.inquiry.habits.is_natural, reverse=True)
+        varied = {
+            kinds.tied(string): string for string in [*kinds.likely, *compress(kinds.answers, kinds.answers.values())]
+        }
+        rejected = shortest_first(string for string in varied if not self.draft.accepts(string))
+        return [varied[string] for string in sorted(rejected, key=self.inquiry.habits.is_natural, reverse=True)]

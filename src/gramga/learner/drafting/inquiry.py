@@ -99,20 +99,24 @@ class Inquiry:
             if self.evidence.trials[edge := waiting.popleft()] < trials and grower.has(edge):
                 yield edge
 
+    def untie(self, accepted: str, refused: str) -> None:
+        """The tokens that leave their kind stay in each slot where the teacher accepts them."""
+        draft, (old, new) = self.draft, map(ord, self.kinds.untie(accepted, refused))
+        self.habits.share(old, new)
+        slots = np.flatnonzero(draft.table[:, old]).tolist()
+        found = [(slot, new) for slot in slots if self.ask(draft.shown((slot, new)))]
+        draft.set(found, True)
+        self.evidence.admit(found)
+        self.faults += 1
+
     def refute(self, varied: str) -> None:
         """Make the draft reject a non-member."""
-        draft, kinds = self.draft, self.kinds
-        while draft.accepts(string := kinds.tied(varied)):
-            self.faults += 1
-            if not self.ask(string):
+        while self.draft.accepts(string := self.kinds.tied(varied)):
+            if self.ask(string):
+                self.untie(string, varied)
+            else:
                 self.evidence.exclude([shrunk(string, self.habits, len, self.is_wrong)], (), self.roles())
-                continue
-            old, new = map(ord, kinds.untie(string, varied))
-            self.habits.share(old, new)
-            slots = np.flatnonzero(draft.table[:, old]).tolist()
-            found = [(slot, new) for slot in slots if self.ask(draft.shown((slot, new)))]
-            draft.set(found, True)
-            self.evidence.admit(found)
+                self.faults += 1
 
     def challenge(self, varied: Iterable[str]) -> Steps:
         for string, answer in self.kinds.answered(s for s in varied if self.draft.accepts(self.kinds.tied(s))):

@@ -86,11 +86,12 @@ class Kinds:
         followers = self.followers()
         return "".join([self.rng.choice(followers[leader]) for leader in string])
 
-    def untie(self, member: str, varied: str) -> tuple[str, str]:
-        """The teacher refuses this variant of the member, so some tokens leave their kind. Return both leaders."""
-        at = first_fault(member, varied, self.is_member)
-        leaving = [t for t in self.followers()[member[at]] if not self.ask(varied[:at] + t + member[at + 1 :])]
+    def untie(self, accepted: str, refused: str) -> tuple[str, str]:
+        """One is a variant of the other, so some tokens leave their kind. Return its leader, and theirs."""
+        at = first_fault(accepted, refused, self.is_member)
+        leader, context = self.leaders[ord(accepted[at])], (refused[:at], accepted[at + 1 :])
+        leaving = [t for t in self.followers()[leader] if self.ask(t.join(context)) != self.ask(leader.join(context))]
         for token in leaving:
             self.leaders[ord(token)] = leaving[0]
         self.kinds = {}
-        return member[at], leaving[0]
+        return leader, leaving[0]
