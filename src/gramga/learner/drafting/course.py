@@ -82,11 +82,20 @@ class Course:
             calm = calm + 1 if is_precise and faults == self.inquiry.faults else 0
             if not is_final():
                 return
-            if self.held is not None and (calm or number == SETTINGS.held_for):
-                self.fitter.readings += sorted(self.held)
-                self.fitter.is_thorough, self.held = True, None
-                if self.fitter.missed():
+            if calm or number >= SETTINGS.held_for:
+                if self.release():
                     calm = 0
                     yield from self.cover()
-            if calm >= min(number + 1, SETTINGS.calm_reviews):
-                return
+                elif calm >= min(number + 1, SETTINGS.calm_reviews):
+                    return
+
+    def release(self) -> bool:
+        """Take up the members that were held out, or else the lessons that were put off. False if none is rejected."""
+        if self.held is not None:
+            held, self.held = sorted(self.held), None
+            self.fitter.readings += held
+            if not all(self.draft.accepts(self.inquiry.kinds.tied(reading)) for reading in held):
+                return True
+        was_thorough = self.fitter.is_thorough
+        self.fitter.be_thorough()
+        return not was_thorough and bool(self.fitter.missed())

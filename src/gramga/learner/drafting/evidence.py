@@ -36,6 +36,8 @@ class Evidence:
         self.users: dict[Edge, dict[str, None]] = defaultdict(dict)  # members whose derivations had it
         self.refused: dict[str, None] = {}  # non-members that the draft must reject
         self.pending: dict[str, None] = {}  # others, that it still accepts
+        self.costly: list[str] = []  # those that cost an edge which members used
+        self.fickle: set[str] = set()  # tokens that are kept out of the draft for now
         self.shaken: dict[str, None] = {}  # members that have lost an edge, and may now be rejected
 
     def admit(self, edges: Iterable[Edge]) -> None:
@@ -148,6 +150,7 @@ class Evidence:
                 draft.set(dropped, False)
                 self.passed[tuple(zip(*dropped, strict=True))] = False
                 self.shaken.update(users := self.users.pop(guilty, {}))
+                self.costly += [string] * bool(users)
                 self.note_uses(list(islice(filter(draft.accepts, sorted(users, key=len)[: 4 * WITNESSES]), WITNESSES)))
                 self.refused[string] = None
 

@@ -1,6 +1,6 @@
 """Makes a draft accept its members, a lesson at a time."""
 
-import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, compress, islice, takewhile
 from statistics import median
@@ -22,7 +22,10 @@ class Fitter:
         self.readings = list(readings)  # of what it must accept
         self.telling = dict.fromkeys(novel(self.members()))  # the members that stand for the rest
         self.adopted: set[str] = set()  # the lessons that came from no sample
-        self.is_thorough = False
+        self.is_thorough = False  # it puts off no lesson
+        holders = Counter(token for member in self.members() for token in set(member))
+        self.rare = {token for token, count in holders.items() if count < SETTINGS.rare * len(self.readings)}
+        self.costs: Counter[str] = Counter()  # of each rare token, in edges that members used
         self.lessons: dict[str, list[object]] = {}  # with the gist of each repair that was made for it
 
     def members(self) -> list[str]:
@@ -72,15 +75,33 @@ class Fitter:
         draft.restore(saved)
         return False
 
-    def longest(self) -> float:
-        """A lesson far longer than the others is probably no context-free matter, and waits until the end."""
+    def must_wait(self, lesson: str) -> bool:
+        """One with a fickle token, or far longer than the others, is probably no context-free matter."""
         if self.is_thorough or len(self.lessons) < SETTINGS.usual_lessons:
-            return math.inf
-        return SETTINGS.long_lesson * median(map(len, self.lessons))
+            return False
+        is_long = lesson not in self.lessons and len(lesson) > SETTINGS.long_lesson * median(map(len, self.lessons))
+        return is_long or not self.evidence.fickle.isdisjoint(lesson)
+
+    def watch_tokens(self) -> None:
+        """Take out a rare token that keeps costing edges, as one does whose rightness depends on what is far off."""
+        evidence, inquiry = self.evidence, self.inquiry
+        while evidence.costly and not self.is_thorough:
+            string = evidence.costly.pop()
+            for token in sorted(self.rare.intersection(string) - evidence.fickle):
+                self.costs[token] += any(
+                    inquiry.ask(string.replace(token, other)) for other in (inquiry.habits.word, "")
+                )
+                if self.costs[token] >= SETTINGS.fickle:
+                    evidence.fickle.add(token)
+                    self.draft.set([(slot, ord(token)) for slot in range(len(self.draft.slots))], False)
+
+    def be_thorough(self) -> None:
+        self.is_thorough = True
+        self.evidence.fickle.clear()
 
     def fit(self, member: str) -> bool:
         """Learn one lesson from a member that the draft rejects. A repair that did not last is not made again."""
-        if (lesson := self.lesson_of(member)) not in self.lessons and len(lesson) > self.longest():
+        if self.must_wait(lesson := self.lesson_of(member)):
             return False
         made, attempts = (
             self.lessons.setdefault(lesson, []),
@@ -107,6 +128,7 @@ class Fitter:
         while True:
             yield from self.inquiry.widen()
             yield from self.inquiry.hunt(SETTINGS.first_trials, SMALL_TREE)
+            self.watch_tokens()
             lessons = shortest_first(shaken.keys() & self.lessons.keys() - self.adopted)
             missed = next((lesson for lesson in lessons if not self.draft.accepts(lesson)), None)
             if missed is None:

@@ -19,6 +19,8 @@ class Settings:
     first_attempts: int = 3  # and before it is put off until the end
     long_lesson: float = 3  # times the median; a longer one waits
     usual_lessons: int = 10  # that make a median
+    rare: float = 0.15  # of the members, at most, have a rare token
+    fickle: int = 5  # edges in use that one may cost, before its lessons wait
     evictions: int = 4  # guesses that may go for the sake of one repair
     vetting: int = 12  # contexts in which a repair must hold
     kinship: float = 0.5  # a slot tries what another takes, if that one takes this share of its own choices

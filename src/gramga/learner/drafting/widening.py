@@ -28,6 +28,7 @@ def analogies(evidence: Evidence, roles: Roles, kinds: Kinds) -> NDArray[np.bool
     found[:, empty] = roles.hosts
     found &= ~roles.inverted
     found[:, :empty] &= np.equal(leaders, range(empty))
+    found[:, list(map(ord, evidence.fickle))] = False
     found &= ~evidence.tried & live_slots[:, None] & live
     return found
 
