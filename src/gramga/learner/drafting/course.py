@@ -26,9 +26,9 @@ class Course:
                 if may_change and size_of(self.draft) > SETTINGS.mend_at * self.mender.size + SETTINGS.small:
                     yield from self.mender.mend()
                     if self.mender.size > 5 * SETTINGS.small:  # the end may be far off
-                        yield from self.wrap_up()
+                        yield from self.take_stock()
                 yield
-        yield from self.wrap_up()
+        yield from self.take_stock()
 
     def snapshot(self) -> Callable[[], None]:
         """A function that brings the draft back to how it is now, once."""
@@ -42,9 +42,13 @@ class Course:
 
         return restore
 
-    def wrap_up(self) -> Steps:
+    def take_stock(self) -> Steps:
+        """Clear the draft of the faults that are known or likely, and offer it."""
         yield from self.inquiry.challenge(islice(self.inquiry.novelty.strings(), SETTINGS.draws))
         yield from self.inquiry.challenge(self.inquiry.kinds.refusals())
+        if self.inquiry.evidence.shaken:
+            yield from self.fitter.consolidate()
+            yield from self.inquiry.challenge(self.inquiry.kinds.refusals())
         self.measure()
 
     def adopt(self) -> Steps:

@@ -25,6 +25,7 @@ class Fitter:
         self.is_thorough = False  # it puts off no lesson
         holders = Counter(token for member in self.members() for token in set(member))
         self.rare = {token for token, count in holders.items() if count < SETTINGS.rare * len(self.readings)}
+        self.evidence.fickle |= inquiry.tokens.bare_openers() & self.rare
         self.costs: Counter[str] = Counter()  # of each rare token, in edges that members used
         self.lessons: dict[str, list[object]] = {}  # with the gist of each repair that was made for it
 
@@ -77,9 +78,9 @@ class Fitter:
 
     def must_wait(self, lesson: str) -> bool:
         """One with a fickle token, or far longer than the others, is probably no context-free matter."""
-        if self.is_thorough or len(self.lessons) < SETTINGS.usual_lessons:
-            return False
-        is_long = lesson not in self.lessons and len(lesson) > SETTINGS.long_lesson * median(map(len, self.lessons))
+        if self.is_thorough or lesson in self.lessons or len(self.lessons) < SETTINGS.usual_lessons:
+            return not self.evidence.fickle.isdisjoint(lesson)
+        is_long = len(lesson) > SETTINGS.long_lesson * median(map(len, self.lessons))
         return is_long or not self.evidence.fickle.isdisjoint(lesson)
 
     def watch_tokens(self) -> None:
@@ -155,7 +156,7 @@ class Fitter:
     def learn(self, member: str) -> Iterator[bool]:
         """It yields True after each lesson, when the draft may be changed."""
         for _ in range(len(member) + 1):
-            if self.draft.accepts(member):
+            if self.draft.accepts(member) or not self.evidence.fickle.isdisjoint(member):
                 break
             self.telling[member], known = None, len(self.draft.productions)
             if not self.fit(member):

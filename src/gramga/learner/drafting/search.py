@@ -196,7 +196,7 @@ class Drafts:
             restore()
             if self.best:
                 course.inquiry.kinds.note_refusals(self.contradicted(self.best.grammar))
-            deque(course.wrap_up(), 0)
+            deque(course.take_stock(), 0)
 
     def inherit(self, grammar: Grammar) -> None:
         """Take another search's best as the one to beat."""

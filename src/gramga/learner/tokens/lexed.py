@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from gramga._core.stream.scanner import SKIPPED, Scanner
 from gramga.grammar.classes import ANY
-from gramga.grammar.expressions import Item, Repeat, repeat, walk
+from gramga.grammar.expressions import Item, Repeat, items_of, repeat, walk
 from gramga.learner.tokens.bisection import first_fault
 from gramga.learner.tokens.declaring import Declared, declare
 from gramga.learner.tokens.delimited import Delimited
@@ -132,6 +132,12 @@ class LexedTokens:
 
     def check_spacing(self, members: Sequence[str]) -> None:
         self.spacing.check(members)
+
+    def bare_openers(self) -> set[str]:
+        """Signs that open a delimited part, and also stand alone. One changes how all that follows is read."""
+        return {
+            chr(self.literals[text]) for pattern in self.quoted if (text := str(items_of(pattern)[0])) in self.literals
+        }
 
     def blame(self, text: str) -> None:
         """The grammar has this refused text. If its tokens are in order, a joint or a reserved word is at fault."""

@@ -128,6 +128,10 @@ class SpelledTokens:
     def check_spacing(self, members: Sequence[str]) -> None:
         """There is nothing to check: a space is a token like any other."""
 
+    def bare_openers(self) -> set[str]:
+        """Signs that open a delimited part, and also stand alone. One changes how all that follows is read."""
+        return {self.numbers[kind.opener] for kind in self.delimited if kind.opener in self.numbers}
+
     def blame(self, text: str) -> None:
         """No fault lies between tokens."""
 
