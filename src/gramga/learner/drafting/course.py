@@ -98,7 +98,7 @@ class Course:
         if self.held is not None:
             held, self.held = sorted(self.held), None
             self.fitter.readings += held
-            if not all(self.draft.accepts(self.inquiry.kinds.tied(reading)) for reading in held):
+            if not set(self.fitter.missed()).isdisjoint(map(self.inquiry.kinds.tied, held)):
                 return True
         was_thorough = self.fitter.is_thorough
         self.fitter.be_thorough()

@@ -1,5 +1,6 @@
 """Makes a draft accept its members, a lesson at a time."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, compress, islice, takewhile
@@ -20,6 +21,7 @@ class Fitter:
     def __init__(self, inquiry: Inquiry, readings: Iterable[str]) -> None:
         self.inquiry, self.draft, self.evidence, self.kinds = inquiry, inquiry.draft, inquiry.evidence, inquiry.kinds
         self.readings = list(readings)  # of what it must accept
+        self.longest = SETTINGS.long_member * max(median(map(len, self.readings or [""])), SETTINGS.small)
         self.telling = dict.fromkeys(novel(self.members()))  # the members that stand for the rest
         self.adopted: set[str] = set()  # the lessons that came from no sample
         self.is_thorough = False  # it puts off no lesson
@@ -30,7 +32,7 @@ class Fitter:
         self.lessons: dict[str, list[object]] = {}  # with the gist of each repair that was made for it
 
     def members(self) -> list[str]:
-        return shortest_first(map(self.kinds.tied, self.readings))
+        return shortest_first(self.kinds.tied(reading) for reading in self.readings if len(reading) <= self.longest)
 
     def missed(self) -> list[str]:
         return [member for member in self.members() if not self.draft.accepts(member)]
@@ -97,7 +99,7 @@ class Fitter:
                     self.draft.set([(slot, ord(token)) for slot in range(len(self.draft.slots))], False)
 
     def be_thorough(self) -> None:
-        self.is_thorough = True
+        self.is_thorough, self.longest = True, math.inf
         self.evidence.fickle.clear()
 
     def fit(self, member: str) -> bool:
@@ -156,7 +158,7 @@ class Fitter:
     def learn(self, member: str) -> Iterator[bool]:
         """It yields True after each lesson, when the draft may be changed."""
         for _ in range(len(member) + 1):
-            if self.draft.accepts(member) or not self.evidence.fickle.isdisjoint(member):
+            if not self.evidence.fickle.isdisjoint(member) or self.draft.accepts(member):
                 break
             self.telling[member], known = None, len(self.draft.productions)
             if not self.fit(member):
@@ -205,5 +207,5 @@ class Fitter:
         varied = {
             kinds.tied(string): string for string in [*kinds.likely, *compress(kinds.answers, kinds.answers.values())]
         }
-        rejected = shortest_first(string for string in varied if not self.draft.accepts(string))
+        rejected = shortest_first(s for s in varied if len(s) <= self.longest and not self.draft.accepts(s))
         return [varied[string] for string in sorted(rejected, key=self.inquiry.habits.is_natural, reverse=True)]
