@@ -17,4 +17,5 @@ def run(
     prefix: NDArray[np.int32] | None = None,
     labels: NDArray[np.uint8] | None = None,
     counts: NDArray[np.int64] | None = None,
+    in_blocks: bool = False,
 ) -> None: ...

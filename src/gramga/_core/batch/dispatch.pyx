@@ -137,18 +137,20 @@ def run(
     prefix=None,
     labels=None,
     counts=None,
+    bint in_blocks=False,
 ):
     """Recognise the `chosen` strings of the corpus, in order of length, with grammars [first, last).
 
     `accepted` and `prefix` are written at [grammar, string]. Row `grammar - first` of `counts` gains the
-    accepted positives, the accepted negatives and the sum of the positives' prefix lengths.
+    accepted positives, the accepted negatives and the sum of the positives' prefix lengths. With `in_blocks`,
+    even a lone long string goes into a block, which is the faster way for a highly ambiguous grammar.
     """
     cdef const int32_t[::1] symbols = corpus.codes
     cdef Batch batch = Batch()
     batch.grammars, batch.first, batch.last, batch.alphabet = grammars, first, last, len(corpus.alphabet)
     batch.symbols, batch.offsets, batch.chosen = &symbols[0] if symbols.shape[0] else NULL, corpus.offsets, chosen
     batch.accepted, batch.prefix, batch.labels, batch.counts = accepted, prefix, labels, counts
-    cdef Py_ssize_t sliced = batch.sliced_count(), start = 0, index, k
+    cdef Py_ssize_t sliced = batch.chosen.shape[0] if in_blocks else batch.sliced_count(), start = 0, index, k
     cdef Chart chart = new_chart()
     cdef Block block = Block()
     cdef Stream stream = Stream(Automaton())

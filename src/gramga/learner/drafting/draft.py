@@ -3,6 +3,7 @@
 A string of tokens is a `str`, in which token k is the character of that number.
 """
 
+import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gramga._core.batch import dispatch
 from gramga._core.grammar.dotted import END_OF_RULE
+from gramga._core.grammar.sources import GrammarList
 from gramga._core.learner import tables
 from gramga._core.stream.derivation import rule_uses
 from gramga._core.stream.reader import Recognizable
@@ -20,6 +23,7 @@ from gramga.examples.corpus import Corpus
 Edge = tuple[int, int]  # a slot, and a production that may fill it
 
 ROOT = 0  # the slot of a whole string
+MIDDLING, SLOW_SYMBOL = range(32, 1024), 3e-4  # lengths, and seconds
 
 
 class Slot(NamedTuple):
@@ -74,6 +78,7 @@ class Draft:
         self.productions = [Production((), example) for example in (*self.alphabet, "")]
         self.table = np.zeros((1, tokens + 1), np.bool_)  # [slot, production]
         self.parts = np.empty(0, np.int32)  # each production with slots: ~its number, its slots, END_OF_RULE
+        self.is_tangled = False  # so ambiguous that the recogniser of one string has been slow on it
 
     def changed(self) -> None:
         vars(self).pop("compiled", None)
@@ -142,7 +147,16 @@ class Draft:
         return Compiled(self)
 
     def accepts(self, string: str) -> bool:
-        return self.compiled.recognizer.accepts(string)
+        """The two recognisers agree, so the clock may choose between them."""
+        compiled = self.compiled
+        if len(string) not in MIDDLING:
+            return compiled.recognizer.accepts(string)
+        if self.is_tangled:
+            return compiled.block_accepts(string)
+        began = time.perf_counter()
+        found = compiled.recognizer.accepts(string)
+        self.is_tangled = time.perf_counter() - began > SLOW_SYMBOL * len(string)
+        return found
 
 
 class Compiled:
@@ -154,6 +168,16 @@ class Compiled:
         self.recognizer = Recognizable(
             code.tobytes(), self.offset + len(draft.productions), draft.alphabet, "characters"
         )
+
+    @cached_property
+    def source(self) -> GrammarList:
+        return GrammarList([self.recognizer], self.draft.alphabet)
+
+    def block_accepts(self, string: str) -> bool:
+        corpus = Corpus(self.draft.alphabet, numbers_of(string), np.array([0, len(string)]))
+        accepted = np.empty((1, 1), np.uint8)
+        dispatch.run(self.source, 0, 1, corpus, np.zeros(1, np.int64), accepted=accepted, in_blocks=True)
+        return bool(accepted[0, 0])
 
     @cached_property
     def empty_edges(self) -> dict[int, list[Edge]]:

@@ -21,7 +21,7 @@ class Fitter:
     def __init__(self, inquiry: Inquiry, readings: Iterable[str]) -> None:
         self.inquiry, self.draft, self.evidence, self.kinds = inquiry, inquiry.draft, inquiry.evidence, inquiry.kinds
         self.readings = list(readings)  # of what it must accept
-        self.longest = SETTINGS.long_member * max(median(map(len, self.readings or [""])), SETTINGS.small)
+        self.longest = max(SETTINGS.long_member * median(map(len, self.readings or [""])), SETTINGS.short_member)
         self.telling = dict.fromkeys(novel(self.members()))  # the members that stand for the rest
         self.adopted: set[str] = set()  # the lessons that came from no sample
         self.is_thorough = False  # it puts off no lesson

@@ -162,6 +162,7 @@ class Mender:
         self.draft.clear_unreached()
 
     def mend(self) -> Steps:
+        self.draft.is_tangled = False
         self.failed.clear()
         self.keep()
         size = np.inf

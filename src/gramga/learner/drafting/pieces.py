@@ -62,7 +62,9 @@ def shrunk(member: str, habits: Habits, stuck_at: Callable[[str], int], is_lesso
         return found
 
     while True:
-        known = filter(is_lesson, shortenings(member, habits, habits.possible, focus := stuck_at(member)))
+        known = filter(
+            is_lesson, shortenings(member, habits, habits.possible, focus := len(member) > WINDOW and stuck_at(member))
+        )
         likely = filter(is_bold_lesson, shortenings(member, habits, habits.chances > 0, focus))
         if (shorter := next(chain(known, likely if len(member) > SHORT else ()), None)) is None:
             return member

@@ -18,7 +18,8 @@ class Settings:
     attempts: int = 6  # at one lesson, before it is given up
     first_attempts: int = 3  # and before it is put off until the end
     long_lesson: float = 3  # times the median; a longer one waits
-    long_member: float = 4  # times the median, or times `small`; a longer one waits too, as it may parse slowly
+    long_member: float = 4  # times the median; a longer one waits too, as it may parse slowly
+    short_member: int = 56  # tokens; no such member waits
     usual_lessons: int = 10  # that make a median
     rare: float = 0.15  # of the members, at most, have a rare token
     fickle: int = 5  # edges in use that one may cost, before its lessons wait
