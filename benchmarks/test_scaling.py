@@ -1,5 +1,6 @@
 """Large populations, large corpora, and a second core."""
 
+import json
 import random
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 
 import gramga
 from gramga.experiments import GeneticSolver, lankhorst_tasks, loads, run_study, statistics
+from gramga.teachers import Validator
 
 ENCODING = gramga.IntervalEncoding("ab", 3, 8, 3)
 EXAMPLES = loads.search_examples(random.Random(1))
@@ -64,3 +66,19 @@ def test_extension(timed, benchmark, method):
     right = sum(sum(statistics.samples(rows, column)[method]) for column in ("test_positive", "test_negative")) / 10
     benchmark.stats.name += f" solved {sum(row['solved'] for row in rows)}/15, test accuracy {right:.3f}"
     assert right > (0.7 if method == "bucket-brigade" else 0.9)  # a guess gets 0.5
+
+
+def json_value(rng, depth):
+    if not depth or rng.random() < 0.2:
+        return rng.choice([rng.randrange(1000), rng.random(), f"text {rng.randrange(1000)}", True, False, None])
+    items = [json_value(rng, depth - 1) for _ in range(rng.randint(0, 4))]
+    return items if rng.random() < 0.5 else {f"key{k}": item for k, item in enumerate(items)}
+
+
+@pytest.mark.parametrize(("count", "values"), [(200, 10), (2000, 10), (200, 100)])
+def test_taught(timed, benchmark, count, values):
+    rng, teacher = random.Random(1), Validator("json:loads")
+    files = [json.dumps([json_value(rng, 3) for _ in range(values)], indent=1) for _ in range(count + 50)]
+    result = timed("learn JSON files", lambda: gramga.learn(files[50:], teacher=teacher, seed=1), rounds=1)
+    benchmark.stats.name += f" {sum(map(len, files)) // len(files):,} characters each, {result.queries:,} questions"
+    assert all(map(result.grammar.accepts, files)) and result.precision > 0.99
