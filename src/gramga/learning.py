@@ -130,5 +130,7 @@ def learn(
         progress,
     )
     budget = whole_number("max_queries", max_queries)
-    oracle = None if teacher is None else SupervisedOracle(teacher, examples, options.workers, budget)
+    oracle = (
+        None if teacher is None else SupervisedOracle(teacher, examples, options.workers, budget, options.time_limit)
+    )
     return Run(method_named(method, settings, options), Sample.of(examples), oracle, options).result()

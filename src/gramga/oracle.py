@@ -1,5 +1,6 @@
 """Puts a search's questions to a teacher."""
 
+import math
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import wait
 from contextlib import closing
@@ -20,6 +21,7 @@ from gramga.parsing.recognition import is_member, verdicts
 from gramga.rules import Symbols, join
 from gramga.teachers import Command, Reply, Teacher, Validator
 
+PLENTY, LEAST_SHARE = 5000, 0.2  # questions
 POLL_EVERY = 0.05  # seconds, while a command is silent
 
 
@@ -32,6 +34,7 @@ class Oracle:
 
     available = True  # if not, a new question raises `NoMoreQuestions`
     is_nearly_spent = False  # the questions that are left are for ending the run
+    budget = math.inf  # about how many questions the run can afford in all
     watchdog: IO[bytes] | None = None
 
     def __init__(self, teacher: Teacher, examples: Examples, workers: int = 1) -> None:
@@ -43,6 +46,10 @@ class Oracle:
 
     def __call__(self, string: Symbols) -> bool:
         return self.ask_all([string])[0]
+
+    def afforded(self, count: int) -> int:
+        """That many, or fewer in proportion if questions are scarce."""
+        return math.ceil(count * min(max(self.budget / PLENTY, LEAST_SHARE), 1))
 
     def ask_all(self, strings: Sequence[Symbols]) -> list[bool]:
         """A command answers these on all the workers at once."""

@@ -17,6 +17,7 @@ from gramga.oracle import NoMoreQuestions, Oracle
 from gramga.search import Mapper, Sample, Search
 
 STEP_SECONDS = 0.1
+LOOK_EVERY = 16  # stages, for a draft worth keeping, until one has been measured
 
 
 def is_text(examples: Examples) -> bool:
@@ -57,7 +58,9 @@ class TextSearch(Search):
 
     @property
     def left_out(self) -> int:
-        return self.islands.left_out if self.islands else len(self.drafts.members) - len(self.drafts.chosen)
+        if self.islands:
+            return self.islands.left_out
+        return len(self.drafts.members) - len(self.drafts.chosen) if self.drafts.chosen else 0
 
     @property
     def recall(self) -> float | None:
@@ -76,8 +79,9 @@ class TextSearch(Search):
             self.inherited = False
         until = time.monotonic() + STEP_SECONDS
         for _ in self.steps:
-            if drafts.course and not drafts.result() and drafts.evaluations.bit_count() == 1:
-                self.unmeasured = drafts.grammar()
+            if drafts.course and not drafts.result() and drafts.evaluations % LOOK_EVERY == 0:
+                grammar, chosen = drafts.grammar(), [drafts.members[k] for k in drafts.chosen]
+                self.unmeasured = grammar if drafts.share(grammar, chosen) >= 1 / 2 else self.unmeasured
             if time.monotonic() > until or oracle.is_nearly_spent:
                 break
         if not drafts.ended:

@@ -149,12 +149,13 @@ class Run:
         oracle = self.oracle
         if oracle is None or not oracle.available:
             return 0
-        wanted = ENDING + oracle.time_for(2 * APPRAISED) + CHECK_OF_ANSWER * len(oracle.answers)
+        wanted = ENDING + oracle.time_for(2 * oracle.afforded(APPRAISED)) + CHECK_OF_ANSWER * len(oracle.answers)
         return min(wanted, ENDING_SHARE * self.options.time_limit)
 
     def appraise(self, oracle: Oracle, grammar: Grammar, seed: int) -> None:
         """Put fresh strings of the grammar to the teacher, for as long as there is time."""
-        strings = typical(grammar, self.sample.examples.corpus.lengths[self.sample.side(True)], APPRAISED, seed + 1)
+        lengths = self.sample.examples.corpus.lengths[self.sample.side(True)]
+        strings = typical(grammar, lengths, oracle.afforded(APPRAISED), seed + 1)
         answers: list[bool] = []
         for first in range(0, len(strings), FEW_QUESTIONS):
             answers += oracle.ask_all(strings[first : first + FEW_QUESTIONS])

@@ -17,6 +17,7 @@ from gramga.search import Indices, Sample
 from gramga.teachers import Reply, Teacher
 
 SHORTEST_CHECKED, ODDEST_CHECKED = 100, 150  # examples of each label that the teacher is asked about
+FEWEST_CHECKED, CHECKED_SHARE = 20, 0.1  # the same if questions are scarce, and at most this share of them
 MOST_DISPUTED = 0.2  # of the shortest; a teacher that disputes more is not one of this language
 FIRST_FAULTS = 3  # with no string accepted yet, these show that it is broken
 FEW_FAULTS, RARE = 10, 0.1  # as do more than that many, plus this share of the answers
@@ -37,9 +38,9 @@ def oddest_first(corpus: Corpus) -> Indices:
 class SupervisedOracle(Oracle):
     """A rare hang or crash is recorded and taken as a refusal. Now and then, an old question is put again."""
 
-    def __init__(self, teacher: Teacher, examples: Examples, workers: int, max_queries: int) -> None:
+    def __init__(self, teacher: Teacher, examples: Examples, workers: int, max_queries: int, time_limit: float) -> None:
         super().__init__(teacher, examples, workers)
-        self.max_queries = max_queries
+        self.max_queries, self.time_limit = max_queries, time_limit
         self.seconds, self.timed = 0.0, 0  # spent on questions, and their number
         self.faults: dict[Symbols, str] = {}
         self.last_fault: TeacherError | None = None
@@ -142,7 +143,11 @@ class SupervisedOracle(Oracle):
             answers = np.array(self.ask_all(examples.corpus.take(indices).unpack()), np.bool_)
             return indices[np.flatnonzero(answers != label)]
 
-        shortest = side[:SHORTEST_CHECKED]
+        if label:
+            among(side[:FEWEST_CHECKED])
+            self.budget = min(self.max_queries, self.time_limit / max(self.time_for(1), 1e-9))
+        most = max(FEWEST_CHECKED, int(min(CHECKED_SHARE * self.budget, SHORTEST_CHECKED + ODDEST_CHECKED)))
+        shortest = side[: min(most, SHORTEST_CHECKED)]
         found = among(shortest)
         if len(found) > max(1, MOST_DISPUTED * len(shortest)) or (label and len(found) == len(side)):
             first = int(found[0])
@@ -155,4 +160,4 @@ class SupervisedOracle(Oracle):
         if len(side) == len(shortest):
             return found
         order = oddest_first(examples.corpus.take(side))
-        return np.union1d(found, among(side[order[order >= len(shortest)][:ODDEST_CHECKED]]))
+        return np.union1d(found, among(side[order[order >= len(shortest)][: most - len(shortest)]]))

@@ -64,6 +64,7 @@ class Drafts:
             list(map("".join, sample.examples.corpus.take(sample.side(label)).unpack())) for label in (True, False)
         )
         self.lengths = sample.examples.corpus.lengths[sample.side(True)]
+        self.draws = oracle.afforded(SETTINGS.draws)
         self.round = self.retries = self.evaluations = 0
         self.ended = False
         self.chosen: list[int] = []
@@ -92,11 +93,19 @@ class Drafts:
         return random.Random(self.seed).sample(range(len(self.members)), count)
 
     def choice(self) -> list[int]:
-        """The members that are held out, then the shortest that the best grammar rejects, then any."""
-        count, best = len(self.members), self.best
+        """The members that are held out, then the shortest that the best grammar rejects, then any.
+
+        If questions are scarce, the rounds start smaller and grow more slowly.
+        """
+        count, best, first = len(self.members), self.best, self.oracle.afforded(SETTINGS.first_samples)
         wanted = (
-            SETTINGS.most_samples if self.chosen or 2 * count < 3 * SETTINGS.first_samples else SETTINGS.first_samples
+            first
+            if not self.chosen
+            else SETTINGS.most_samples
+            if first == SETTINGS.first_samples
+            else 4 * len(self.chosen)
         )
+        wanted = SETTINGS.most_samples if 3 * wanted > 2 * min(count, SETTINGS.most_samples) else wanted
         missed = (k for k, text in enumerate(self.members) if not best or not self.accepts(best.grammar, text))
         others = random.Random(self.seed + self.round + 1).sample(range(count), min(count, 2 * wanted))
         held = self.held_out()
@@ -160,7 +169,7 @@ class Drafts:
     def measure(self) -> float:
         """Offer the draft as it stands, and return its precision."""
         assert self.course is not None
-        kinds, drawn = self.course.inquiry.kinds, self.course.inquiry.drawn(SETTINGS.draws)
+        kinds, drawn = self.course.inquiry.kinds, self.course.inquiry.drawn(self.draws)
         kinds.tokens.check_spacing([*compress(drawn, verdicts := kinds.ask_all(drawn)), *kinds.readings])
         grammar, held = self.grammar(), self.held_out()
         if held and self.course.held is not None:
@@ -175,7 +184,7 @@ class Drafts:
 
     def offer(self, grammar: Grammar, verdicts: list[bool], seed: int) -> tuple[float, list[str]]:
         """Return its precision, to which those verdicts count, and the refused strings that it accepts."""
-        verdicts = verdicts + self.ask_all(list(map("".join, typical(grammar, self.lengths, SETTINGS.draws, seed))))
+        verdicts = verdicts + self.ask_all(list(map("".join, typical(grammar, self.lengths, self.draws, seed))))
         recall, wrong = self.share(grammar, self.members), self.contradicted(grammar)
         found = Measured(grammar, recall, fmean(verdicts or [0]), self.round, len(wrong), self.unseen_recall)
         if best := self.best:

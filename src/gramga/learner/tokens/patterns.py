@@ -3,6 +3,7 @@
 import random
 import string
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice, product
@@ -27,19 +28,23 @@ def script_of(character: str) -> tuple[str, str]:
 
 
 @cache
+def scripts_in(block: int) -> dict[tuple[str, str], CharClass]:
+    """The characters of each script in a block of 256, beyond ASCII."""
+    found = defaultdict(list)
+    for point in range(max(256 * block, 128), min(256 * block + 256, LAST_CODE_POINT + 1)):
+        found[script_of(chr(point))].append((point, point))
+    return {script: CharClass(points) for script, points in found.items()}
+
+
+@cache
 def script_run(block: int, script: tuple[str, str]) -> CharClass:
-    """The characters of one script in a block of 256, and in the blocks on either side that it fills."""
-
-    def held(block: int) -> list[int]:
-        points = range(max(256 * block, 128), min(256 * block + 256, LAST_CODE_POINT + 1))
-        return [point for point in points if script_of(chr(point)) == script]
-
-    points = held(block)
-    for step in (-1, 1):
+    """The characters of one script in a block, and in the blocks on either side that it fills, if it has a name."""
+    parts = [scripts_in(block)[script]]
+    for step in (-1, 1) if script[1] else ():
         neighbour = block
-        while len(held(neighbour)) == 256:
-            points += held(neighbour := neighbour + step)
-    return CharClass((point, point) for point in points)
+        while len(scripts_in(neighbour).get(script, ())) == 256:
+            parts += filter(None, [scripts_in(neighbour := neighbour + step).get(script)])
+    return CharClass.of(parts)
 
 
 def group_of(character: str) -> CharClass:
