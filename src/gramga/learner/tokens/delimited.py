@@ -19,6 +19,8 @@ QUOTES = "'\"`"
 MIRROR = str.maketrans("([{<", ")]}>")
 WORD_NEXT = re.compile(r" *\w")
 TRIES, LONGEST_OPENER, LONGEST_ESCAPE, SEARCHED_SIGNS = 2, 4, 10, 40
+# After an escape sign. If none of the odd ones fits, only the usual ones are tried, and those that members show.
+USUAL_ESCAPES, ODD_ESCAPES = "\"'/0123456789abefnrtvz\n", "q%("
 HEX_LENGTHS = (2, 4, 8)
 # One of each of these classes is asked about, and stands for all of it.
 KINDS = {
@@ -47,10 +49,15 @@ class Delimited:
         self.plain, self.may_be_empty = CharClass.of(KINDS[kind] for kind in allowed), self.fits("")
         for special in (sign for sign in string.punctuation if sign not in allowed and sign != self.closer):
             fits = within(self.fits, NONSENSE + special, NONSENSE)
-            seconds = [second for second in string.printable[:-2] if fits(second)]
+            tried = (
+                string.printable[:-2]
+                if any(map(fits, ODD_ESCAPES))
+                else dict.fromkeys(USUAL_ESCAPES + special + self.closer[0])
+            )
+            seconds = list(filter(fits, tried))
             if seconds:
                 self.escapes.append((special, CharClass.of(seconds), 1))
-                for letter in (c for c in string.ascii_letters if c not in seconds and fits(c + "0000001f")):
+                for letter in (c for c in "xuU" if c not in seconds and fits(c + "0000001f")):
                     count = next((n for n in HEX_LENGTHS if fits(letter + "1f".zfill(n))), 0)
                     self.escapes += [(special + letter, HEX, count)] if count and fits(letter + "d" * count) else []
 
