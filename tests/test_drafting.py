@@ -22,6 +22,7 @@ from gramga._core.learner.charts import inside_outside
 from gramga._support import checkpoints
 from gramga.errors import GramgaError, TeacherError
 from gramga.learner.drafting.draft import Draft, Stretch
+from gramga.learner.tokens.patterns import group_of
 from gramga.rules import Nonterminal, Rule
 from gramga.teachers import Command
 
@@ -193,6 +194,18 @@ def test_the_estimates_show_what_no_grammar_can_learn():
     assert result.recall == pytest.approx(unseen, abs=0.2) and result.precision == pytest.approx(precision, abs=0.2)
 
 
+def test_a_comment_is_skipped_only_if_it_may_stand_everywhere():
+    rng, teacher = random.Random(1), pattern(r"( |/\*[^*]*\*/)*(\( *[a-z]+( +[a-z]+)* *\)( |/\*[^*]*\*/)*)+")
+    members = [f"({word(rng)} {word(rng)}){' ' * 30}{'/* a b */' * (k % 2)}({word(rng)})" for k in range(30)]
+    grammar = learn(members, teacher=teacher, seed=1).grammar
+    assert grammar.accepts("(a) /* b */ (c)") and not grammar.accepts("(a /* b */ c)")
+
+
+def test_a_script_spans_its_blocks_but_unassigned_characters_do_not():
+    assert "\u9fa5" in group_of("\u4e00") and "я" in group_of("а") and "a" not in group_of("а")
+    assert len(group_of("\U00070001")) == 256
+
+
 def test_numbers_take_the_usual_forms_that_no_sample_shows():
     grammar = learn(['{"a": 1}', "[20, 3]", '["x", {"b": [], "c": 7}]'], teacher=is_json, seed=1).grammar
     texts = ["-1", "2.5", "[-0.5e+3]", "1E9", "+1", "1.", "1e", "- 1"]
@@ -256,6 +269,40 @@ def test_a_command_answers_on_all_workers_to_the_same_result():
     )
     one, three = (learn(members, teacher=teacher, seed=1, workers=workers) for workers in (1, 3))
     assert (one.grammar, one.queries) == (three.grammar, three.queries) and str(one.grammar).endswith("[a-f]+")
+
+
+def test_scarce_questions_go_to_a_first_draft():
+    result = learn(samples_of("json", 500), teacher=is_json, seed=1, max_queries=1200)
+    assert result.queries <= 1200 and result.precision > 0.9
+    assert sum(map(result.grammar.accepts, samples_of("json", 200, seed=2))) >= 180
+
+
+def test_a_token_that_depends_on_what_is_far_off_does_not_spoil_the_rest():
+    """`break` is right only in a loop, at any depth."""
+    rng = random.Random(1)
+
+    def block(depth, looping):
+        kinds = rng.choices(
+            ["x = y;", "f(x);", *["break;"] * looping, *["if", "if", "while"] * bool(depth)], k=rng.randint(1, 3)
+        )
+        inner = {
+            kind: f"{kind} (x) {{ {block(depth - 1, looping or kind == 'while')} }}"
+            for kind in sorted(set(kinds) & {"if", "while"})
+        }
+        return " ".join(inner.get(kind, kind) for kind in kinds)
+
+    target = Grammar.from_text("""
+        Plain -> (Simple | 'if' Test '{' Plain '}' | Loop)*
+        Inner -> (Simple | 'if' Test '{' Inner '}' | Loop | 'break' ';')*
+        Loop -> 'while' Test '{' Inner '}'
+        Simple -> NAME '=' NAME ';' | NAME Test ';'
+        Test -> '(' NAME ')'
+        %token NAME -> [a-z]+
+        %skip ' '+
+    """)
+    result = learn([block(2, False) for _ in range(150)], teacher=target.accepts, seed=1, time_limit=300)
+    assert result.errors == 0 and sum(result.grammar.accepts(block(3, False)) for _ in range(200)) >= 190
+    assert sum(map(target.accepts, result.grammar.sample(200, seed=1, max_length=80))) >= 196
 
 
 def test_the_time_limit_leaves_room_for_the_estimates():

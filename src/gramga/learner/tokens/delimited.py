@@ -155,8 +155,9 @@ class Finder:
         kind.learn_body()
         if not kind.plain or (after := kind.end(text, start)) is None:
             return None
-        spaces = [at for at in range(len(text)) if text[at] == " " and not start <= at < after]
-        places = [len(text), *(self.rng.sample(spaces, min(len(spaces), 4)) if holds else ())]
+        spaces = (at for at in range(1, len(text) - 1) if text[at] == " " and not start <= at < after)
+        sorts = {tuple((text[k].isalnum(), text[k].isspace()) for k in (at - 1, at + 1)): at for at in spaces}
+        places = [len(text), *(sorts.values() if holds else ())]  # a space with each sort of neighbours
         kind.skipped = self.ask(f"{text[:start]} {text[after:]}") and all(
             self.takes(text, at, 2 * f" {opener}{NONSENSE}{closer * holds}") for at in places
         )

@@ -83,8 +83,9 @@ class Kinds:
         return self.kinds
 
     def varied(self, string: str) -> str:
+        """A token that leads no kind stays. A lesson may hold one, once an earlier draft has been brought back."""
         followers = self.followers()
-        return "".join([self.rng.choice(followers[leader]) for leader in string])
+        return "".join([self.rng.choice(followers[leader] or [leader]) for leader in string])
 
     def untie(self, accepted: str, refused: str) -> tuple[str, str]:
         """One is a variant of the other, so some tokens leave their kind. Return its leader, and theirs."""
