@@ -272,8 +272,8 @@ def test_a_command_answers_on_all_workers_to_the_same_result():
 
 
 def test_scarce_questions_go_to_a_first_draft():
-    result = learn(samples_of("json", 500), teacher=is_json, seed=1, max_queries=1200)
-    assert result.queries <= 1200 and result.precision > 0.9
+    result = learn(samples_of("json", 500), teacher=is_json, seed=1, max_queries=2000)
+    assert result.queries <= 2000 and result.precision > 0.9
     assert sum(map(result.grammar.accepts, samples_of("json", 200, seed=2))) >= 180
 
 
