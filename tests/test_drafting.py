@@ -22,7 +22,12 @@ from gramga._core.learner.charts import inside_outside
 from gramga._support import checkpoints
 from gramga.errors import GramgaError, TeacherError
 from gramga.learner.drafting.draft import Draft, Stretch
+from gramga.learner.drafting.fitting import Fitter
+from gramga.learner.drafting.inquiry import Inquiry
+from gramga.learner.tokens.given import Given
+from gramga.learner.tokens.kinds import Kinds
 from gramga.learner.tokens.patterns import group_of
+from gramga.learner.tokens.spelled import SpelledTokens
 from gramga.rules import Nonterminal, Rule
 from gramga.teachers import Command
 
@@ -326,6 +331,16 @@ def test_a_checkpoint_of_the_first_format_goes_on_as_drafts(tmp_path):
     assert all(result.grammar.accepts(f"{k}.{255 - k}") for k in range(256)) and not result.grammar.accepts("256.1")
     now = checkpoints.load(path, "the default learner")
     assert "round" in now and saved == now["answers"][: len(saved)] != []
+
+
+@pytest.mark.parametrize("lesson", ["", "a", "ab"])
+def test_the_last_repair_of_any_lesson_can_be_made(lesson):
+    rng = random.Random(1)
+    tokens = SpelledTokens(Given({}), [], lambda text: True, rng, False)
+    list(tokens.learn(["", "a", "ab"]))
+    fitter = Fitter(Inquiry(Kinds(tokens, lambda texts: [True] * len(texts), rng), rng), tokens.readings.values())
+    *_, last = fitter.repairs(string := tokens.read(lesson))
+    assert fitter.repaired(string, last) and fitter.draft.accepts(string)
 
 
 def test_a_fold_keeps_the_language_and_the_kernel_finds_what_is_live():

@@ -50,7 +50,7 @@ class Fitter:
             )
             yield from islice(ranked, SETTINGS.repairs)
             yield from islice(filter(Repair.is_flat, ranked), SETTINGS.repairs)
-        yield Repair.flat(ROOT, lesson, 0, len(lesson))
+        yield Repair.flat(ROOT, lesson, 0, len(lesson)) if lesson else Repair(ROOT, (0, 0), (self.draft.empty,))
 
     def holds(self, edges: list[Edge], former: Recognizable) -> bool:
         """Whether the first of the new edges is right in the contexts that members have shown its slot to have."""
