@@ -101,8 +101,10 @@ class TextSearch(Search):
         return result.grammar if (result := self.drafts.result()) else self.unmeasured
 
     def state(self) -> State | None:
-        if self.islands or self.inherited:
-            return self.islands.state() if self.islands else None
+        if self.islands:
+            return self.islands.state()
+        if self.inherited:
+            return None
         return self.drafts.state() | {"digest": self.digest, "steps": self.drafts.round + bool(self.drafts.result())}
 
     def restore(self, state: State) -> None:

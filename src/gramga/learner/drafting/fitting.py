@@ -80,10 +80,11 @@ class Fitter:
 
     def must_wait(self, lesson: str) -> bool:
         """One with a fickle token, or far longer than the others, is probably no context-free matter."""
+        if not self.evidence.fickle.isdisjoint(lesson):
+            return True
         if self.is_thorough or lesson in self.lessons or len(self.lessons) < SETTINGS.usual_lessons:
-            return not self.evidence.fickle.isdisjoint(lesson)
-        is_long = len(lesson) > SETTINGS.long_lesson * median(map(len, self.lessons))
-        return is_long or not self.evidence.fickle.isdisjoint(lesson)
+            return False
+        return len(lesson) > SETTINGS.long_lesson * median(map(len, self.lessons))
 
     def watch_tokens(self) -> None:
         """Take out a rare token that keeps costing edges, as one does whose rightness depends on what is far off."""
@@ -106,10 +107,8 @@ class Fitter:
         """Learn one lesson from a member that the draft rejects. A repair that did not last is not made again."""
         if self.must_wait(lesson := self.lesson_of(member)):
             return False
-        made, attempts = (
-            self.lessons.setdefault(lesson, []),
-            SETTINGS.attempts if self.is_thorough else SETTINGS.first_attempts,
-        )
+        made = self.lessons.setdefault(lesson, [])
+        attempts = SETTINGS.attempts if self.is_thorough else SETTINGS.first_attempts
         if len(made) >= attempts and self.is_thorough:
             made = self.lessons.setdefault(lesson := member, [])
         for repair in self.repairs(lesson) if len(made) < attempts else ():

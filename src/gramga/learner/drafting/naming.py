@@ -17,12 +17,12 @@ from gramga.grammar.expressions import (
 )
 from gramga.grammar.syntax import Syntax
 from gramga.grammar.tidying import bounds_of
+from gramga.learner.tokens.patterns import DIGIT, HEX
 from gramga.rules import CharClass, Nonterminal, default_name
 
 BRACKETS = {"()": "Parens", "[]": "Brackets", "{}": "Braces", "<>": "Tag", '""': "String", "''": "String"}
 SUFFIXES: dict[tuple[Item, Item], str] = {("(", ")"): "Call", ("[", "]"): "Index"}
 SEPARATORS, BINDERS = ("", ",", ";"), (":", "=", ":=")
-DIGITS, HEX = CharClass.of("0123456789"), CharClass.of("0123456789ABCDEFabcdef")
 SHORT_NAME = 12
 
 Wisher = Callable[[Item], str | None]
@@ -48,9 +48,9 @@ def name_of_leaves(alternatives: Alternatives) -> str | None:
         part for leaf in leaves for part in ([leaf] if isinstance(leaf, CharClass) else str(leaf))
     )
     is_one = all(len(body) == 1 and isinstance(body[0], CharClass) for body in alternatives)
-    if not characters - DIGITS:
+    if not characters - DIGIT:
         return "Digit" if is_one else "Number"
-    if not characters - HEX and characters & DIGITS:
+    if not characters - HEX and characters & DIGIT:
         return "Hex"
     return "Character" if is_one else "Word" if all(isinstance(leaf, CharClass) for leaf in leaves) else None
 

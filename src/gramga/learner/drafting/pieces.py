@@ -62,9 +62,8 @@ def shrunk(member: str, habits: Habits, stuck_at: Callable[[str], int], is_lesso
         return found
 
     while True:
-        known = filter(
-            is_lesson, shortenings(member, habits, habits.possible, focus := len(member) > WINDOW and stuck_at(member))
-        )
+        focus = stuck_at(member) if len(member) > WINDOW else 0  # only a window needs one
+        known = filter(is_lesson, shortenings(member, habits, habits.possible, focus))
         likely = filter(is_bold_lesson, shortenings(member, habits, habits.chances > 0, focus))
         if (shorter := next(chain(known, likely if len(member) > SHORT else ()), None)) is None:
             return member

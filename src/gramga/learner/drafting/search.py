@@ -92,20 +92,20 @@ class Drafts:
         count = min(int(SETTINGS.held_out * len(self.members)), SETTINGS.most_held_out)
         return random.Random(self.seed).sample(range(len(self.members)), count)
 
-    def choice(self) -> list[int]:
-        """The members that are held out, then the shortest that the best grammar rejects, then any.
+    def next_size(self) -> int:
+        """The members of the next round. If questions are scarce, the rounds start smaller and grow more slowly."""
+        first, most = self.oracle.afforded(SETTINGS.first_samples), SETTINGS.most_samples
+        if not self.chosen:
+            wanted = first
+        elif first < SETTINGS.first_samples:
+            wanted = 4 * len(self.chosen)
+        else:
+            wanted = most
+        return most if 3 * wanted > 2 * min(len(self.members), most) else wanted
 
-        If questions are scarce, the rounds start smaller and grow more slowly.
-        """
-        count, best, first = len(self.members), self.best, self.oracle.afforded(SETTINGS.first_samples)
-        wanted = (
-            first
-            if not self.chosen
-            else SETTINGS.most_samples
-            if first == SETTINGS.first_samples
-            else 4 * len(self.chosen)
-        )
-        wanted = SETTINGS.most_samples if 3 * wanted > 2 * min(count, SETTINGS.most_samples) else wanted
+    def choice(self) -> list[int]:
+        """The members that are held out, then the shortest that the best grammar rejects, then any."""
+        count, best, wanted = len(self.members), self.best, self.next_size()
         missed = (k for k, text in enumerate(self.members) if not best or not self.accepts(best.grammar, text))
         others = random.Random(self.seed + self.round + 1).sample(range(count), min(count, 2 * wanted))
         held = self.held_out()
