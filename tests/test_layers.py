@@ -12,13 +12,13 @@ LAYERS = [
     "examples",
     "grammar",
     "notations parsing",
-    "teachers results",
+    "teachers results extraction fuzzing",
     "appraisal oracle search",
     "counts",
     "learner genetic",
     "running",
     "learning",
-    "experiments sklearn",
+    "experiments sklearn hypothesis report",
     "cli",
     "__init__ __main__",
 ]
@@ -26,11 +26,11 @@ LEVEL = {part: level for level, layer in enumerate(LAYERS) for part in layer.spl
 
 
 def test_imports_point_one_way():
-    """Also imports inside functions. Only the methods of `Grammar` reach up, to a notation or to the parser."""
+    """Also imports inside functions. Only the methods of `Grammar` reach up, to the code that does their work."""
     upward = set()
     for path in (*ROOT.rglob("*.py"), *ROOT.rglob("*.pyx")):
         module = path.relative_to(ROOT)
         level = LEVEL[module.parts[0].removesuffix(".py")]
         found = IMPORT.findall(path.read_text())
         upward |= {(str(module), used, bool(indent)) for indent, used in found if LEVEL[used] > level}
-    assert upward == {("grammar/__init__.py", "notations", True), ("grammar/__init__.py", "parsing", True)}
+    assert upward == {("grammar/__init__.py", used, True) for used in ("notations", "parsing", "extraction", "fuzzing")}

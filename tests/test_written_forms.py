@@ -104,7 +104,10 @@ def test_trees_hold_the_users_rules_and_whole_tokens():
         repr(VALUE.parse('{"a": [true]}'))
         == "(Value '{' (Pair (STRING '\"a\"') ':' (Value '[' (Value 'true') ']')) '}')"
     )
-    assert repr(Grammar.from_text("S -> 'id=' (D ',')* E?\nD -> [0-9]\nE ->").parse("id=7,")) == "(S 'id=' (D '7') ',')"
+    assert (
+        repr(Grammar.from_text("S -> 'id=' (D ',')* E?\nD -> [0-9]\nE -> 'e'").parse("id=7,"))
+        == "(S 'id=' (D '7') ',')"
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gramga.errors import GramgaError as GramgaError
+    from gramga.errors import GramgaWarning as GramgaWarning
     from gramga.errors import ParseError as ParseError
     from gramga.examples import Examples as Examples
     from gramga.examples.readers import read_examples as read_examples
@@ -32,6 +33,7 @@ _HOMES = {
     "Examples": "examples",
     "GeneticAlgorithm": "genetic.algorithm",
     "GramgaError": "errors",
+    "GramgaWarning": "errors",
     "Grammar": "grammar",
     "Interrupted": "results",
     "IntervalEncoding": "genetic.encodings",

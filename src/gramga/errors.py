@@ -38,6 +38,10 @@ class TeacherError(GramgaError):
     """A teacher that cannot be run, keeps hanging or crashing, or contradicts many labels."""
 
 
+class GramgaWarning(UserWarning):
+    """A call did less than it was asked to, as when it skipped some of its strings."""
+
+
 def choose(what: str, name: object, options: Mapping[str, T]) -> T:
     """`options[name]`, or an error that lists the valid names."""
     if not isinstance(name, str) or name not in options:

@@ -4,19 +4,22 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 
 from gramga import __version__
 from gramga.cli import streams
-from gramga.errors import GramgaError
+from gramga.errors import GramgaError, GramgaWarning
 
 COMMANDS = {
     "learn": "learn a grammar from a file of examples",
-    "check": "list the examples that a grammar misjudges",
+    "check": "list the examples that a grammar misjudges, or the oddest",
     "sample": "print members of a grammar's language, or near misses",
     "parse": "print a string's parse tree, or where the parse stops",
+    "extract": "turn samples into a table, with a column for each field",
+    "weigh": "weight a grammar by how often samples take each of its choices",
     "compare": "find the shortest string on which two grammars differ",
     "export": "write a grammar for another tool",
     "reproduce": "rerun a paper's experiments",
@@ -52,7 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     streams.prepare()
     try:
         options = parse_arguments(sys.argv[1:] if arguments is None else arguments)
-        status: int = options.run(options)
+        with warnings.catch_warnings(action="always", category=GramgaWarning):
+            warnings.showwarning = lambda message, *_: streams.write_message(f"gramga: warning: {message}")
+            status: int = options.run(options)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 141
     except (GramgaError, OSError) as error:

@@ -1,6 +1,5 @@
 """`gramga learn`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
@@ -17,7 +16,6 @@ from gramga.examples import Examples
 from gramga.learner.method import symbols_needed
 from gramga.learning import learn
 from gramga.results import Interrupted, Progress, Result
-from gramga.teachers import Command, Teacher, Validator
 
 SIZES = ("nonterminals", "rules", "max_body", "population", "generations")
 PASSED = ("seed", "time_limit", "workers", "max_errors", "max_queries", "checkpoint", "method", "encoding", "fitness")
@@ -39,15 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--checkpoint", metavar="FILE", help="save the search there, and resume from it")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the islands on this Dask cluster")
     shared.add_notation(parser, "start")
-    group = parser.add_argument_group("a teacher")
-    kinds = group.add_mutually_exclusive_group()
-    kinds.add_argument(
-        "--teacher", metavar="COMMAND", help="reads a string on standard input, or from the file @@; exit 0 accepts"
-    )
-    kinds.add_argument(
-        "--teacher-python", metavar="MODULE:FUNCTION", help="runs in this process; an exception or False rejects"
-    )
-    group.add_argument("--teacher-timeout", type=float, default=10, metavar="S", help="for one answer (default: 10)")
+    group = shared.add_teacher(parser, "a teacher")
     group.add_argument("--max-queries", type=int, default=250_000, metavar="N", help="(default: 250000)")
     group = parser.add_argument_group("the papers' genetic algorithms")
     group.add_argument("--method", default="default", metavar="NAME", help="such as lankhorst, simple or hybrid")
@@ -78,13 +68,6 @@ def live_progress() -> Iterator[Callable[[Progress], object] | None]:
     finally:
         with suppress(OSError):  # the terminal may have hung up, and the result is still to be written
             display.stop()
-
-
-def teacher_of(options: Namespace) -> Teacher | None:
-    if options.teacher_python is not None:
-        sys.path.insert(0, os.getcwd())  # as `python -m` does
-        return Validator(options.teacher_python)
-    return None if options.teacher is None else Command(options.teacher, options.teacher_timeout)
 
 
 def tokens_of(options: Namespace) -> dict[str, str]:
@@ -137,7 +120,8 @@ def run(options: Namespace) -> int:
     settings = {name: value for name in (*PASSED, *SIZES) if (value := getattr(options, name)) is not None}
     settings["tokens"] = tokens_of(options)
     start = shared.load_grammar(options, "start") if options.start else None
-    teacher, examples = teacher_of(options), shared.load_examples(options, symbols_needed(start) if start else None)
+    teacher = shared.teacher_of(options)
+    examples = shared.load_examples(options, symbols_needed(start) if start else None)
     with ExitStack() as stack:
         executor = stack.enter_context(dask_executor(options.scheduler)) if options.scheduler else None
         stack.enter_context(signals.held())  # until the result is written

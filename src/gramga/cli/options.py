@@ -1,9 +1,10 @@
 """Options and output that several commands share."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from gramga._support.files import check_writable, write_atomically
 from gramga.cli import streams
@@ -12,6 +13,9 @@ from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.notations import SUFFIXES, read_grammar
 from gramga.rules import SymbolKind
+
+if TYPE_CHECKING:
+    from gramga.teachers import Teacher
 
 SHOWN_LENGTH = 100
 
@@ -53,28 +57,56 @@ def add_grammar(parser: ArgumentParser, name: str = "grammar", prefix: str = "")
 
 
 def add_examples(parser: ArgumentParser, optional: bool = False) -> None:
-    from gramga.examples.readers import FORMATS
-
     parser.add_argument(
         "file",
         metavar="FILE",
         nargs="?" if optional else None,
         help="examples: a file, a folder, or - for standard input",
     )
-    group = parser.add_argument_group("reading examples")
+    group = add_reading(parser, "reading examples")
     group.add_argument("--negative", metavar="FILE", help="a second source, of non-members")
+
+
+def add_reading(parser: ArgumentParser, title: str) -> Any:
+    from gramga.examples.readers import FORMATS
+
+    group = parser.add_argument_group(title)
     group.add_argument("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
     group.add_argument("--symbols", choices=get_args(SymbolKind))
     group.add_argument("--text-column", metavar="NAME")
     group.add_argument("--label-column", metavar="NAME", help="none if no column holds labels")
+    return group
 
 
-def load_examples(options: Namespace, symbols: SymbolKind | None = None) -> Examples:
+def add_teacher(parser: ArgumentParser, title: str) -> Any:
+    group = parser.add_argument_group(title)
+    kinds = group.add_mutually_exclusive_group()
+    kinds.add_argument(
+        "--teacher", metavar="COMMAND", help="reads a string on standard input, or from the file @@; exit 0 accepts"
+    )
+    kinds.add_argument(
+        "--teacher-python", metavar="MODULE:FUNCTION", help="runs in this process; an exception or False rejects"
+    )
+    group.add_argument("--teacher-timeout", type=float, default=10, metavar="S", help="for one answer (default: 10)")
+    return group
+
+
+def teacher_of(options: Namespace) -> "Teacher | None":
+    from gramga.teachers import Command, Validator
+
+    if options.teacher_python is not None:
+        sys.path.insert(0, os.getcwd())  # as `python -m` does
+        return Validator(options.teacher_python)
+    return None if options.teacher is None else Command(options.teacher, options.teacher_timeout)
+
+
+def load_examples(options: Namespace, symbols: SymbolKind | None = None, path: str | None = None) -> Examples:
+    """Those of FILE and `--negative`, or else those at `path`."""
     from gramga.examples.readers import read_examples
 
     examples = read_examples(
-        options.file,
-        options.negative,
+        options.file if path is None else path,
+        options.negative if path is None else None,
         format=options.format,
         symbols=options.symbols or symbols,
         text_column=options.text_column,

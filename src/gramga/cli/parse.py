@@ -6,6 +6,7 @@ from typing import Any
 
 from gramga._support.files import read_bytes, read_utf8
 from gramga.cli import options as shared
+from gramga.cli.outline import outline
 from gramga.errors import ParseError
 from gramga.examples.corpus import Corpus
 from gramga.grammar import Grammar
@@ -20,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     source.add_argument("string", metavar="STRING", nargs="?")
     source.add_argument("--file", default="-", help="read the string from there (default: standard input)")
     shared.add_json(parser)
+    parser.add_argument("--full", action="store_true", help="every node on a line, and not an outline of one screen")
 
 
 def string_of(options: Namespace, grammar: Grammar) -> Any:
@@ -53,6 +55,11 @@ def run(options: Namespace) -> int:
             for depth, node in tree.walk()
         ]
         shared.emit_json({"accepted": True, "nodes": nodes})
-    else:
+    elif options.full:
         shared.report(tree.pretty())
+    else:
+        lines, is_whole = outline(tree, Corpus.pack([text], "words")[0] if grammar.symbols == "words" else text)
+        shared.report("\n".join(lines))
+        if not is_whole:
+            shared.note("Some nodes are shown by their text alone; --full opens them all.")
     return 0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gramga.errors import InputError, InputTypeError
 from gramga.examples.corpus import Bytes, Corpus, Sample, listed
-from gramga.rules import SymbolKind, join, symbol_kind
+from gramga.rules import SymbolKind, join, joined, symbol_kind
 
 
 def implied_kind(strings: list[Sample]) -> SymbolKind | None:
@@ -75,6 +75,11 @@ class Examples:
     def text(self, index: int) -> Any:
         """One string as a `str`, or as `bytes`."""
         return join(self.corpus[index], self.symbols)
+
+    def strings(self) -> list[Any]:
+        """All of them, in order, in the form that a grammar reads most quickly."""
+        unpacked = self.corpus.unpack()
+        return list(unpacked) if self.symbols == "words" else joined(unpacked, self.symbols)
 
     def where(self, index: int) -> str:
         """Where one string came from, for a message."""

@@ -10,9 +10,12 @@ from gramga.examples.corpus import Input
 from gramga.grammar.classes import disjoint
 from gramga.grammar.lowering import lowered
 from gramga.grammar.syntax import Syntax
+from gramga.grammar.weights import unweighted
 from gramga.rules import Rule, SymbolKind, encode, join, joined
 
 if TYPE_CHECKING:
+    from gramga.examples import Examples
+    from gramga.extraction import Extraction
     from gramga.grammar.lexer import Lexer
     from gramga.parsing.trees import Tree
 
@@ -25,12 +28,13 @@ class Grammar(Recognizable):
     `accepts` and `prefix_length` are compiled methods of the base class. The analyses load on first use.
     """
 
-    __slots__ = ("_lexer", "_made", "_syntax")
+    __slots__ = ("_lexer", "_made", "_syntax", "_written")
 
     def __init__(self, rules: Iterable[Rule] | Syntax, symbols: SymbolKind | None = None) -> None:
         if hasattr(self, "_syntax"):
             raise InputError("a Grammar cannot be changed")
-        self._syntax = syntax = rules if isinstance(rules, Syntax) else Syntax.of(rules, symbols)
+        self._written = rules if isinstance(rules, Syntax) else Syntax.of(rules, symbols)
+        self._syntax = syntax = unweighted(self._written)  # all that the language depends on
         self._made: dict[object, Any] = {}
         self._lexer: Lexer | None = None
         syntax.check()
@@ -46,6 +50,10 @@ class Grammar(Recognizable):
         if self._syntax.is_plain:
             return [(head, body) for head, bodies in self._syntax.rules.items() for body in bodies]
         return self._lexer.rules if self._lexer else disjoint(lowered(self._syntax))
+
+    @property
+    def _has_weights(self) -> bool:
+        return self._written is not self._syntax
 
     def _once(self, make: Callable[["Grammar"], T]) -> T:
         """`make(self)`, which is kept for later calls."""
@@ -89,25 +97,76 @@ class Grammar(Recognizable):
 
         return self._once(Parser).parse(string)
 
-    def sample(
-        self, count: int, *, seed: int | None = None, min_length: int = 0, max_length: int | None = None
-    ) -> list[Any]:
-        """Random members, spread evenly over the lengths that have any.
+    def extract(
+        self, samples: "Iterable[Input] | Examples", *, fields: Iterable[str] | None = None, nested: bool = False
+    ) -> "Extraction":
+        """A dict for each member, with the text of each field, or of the rules and tokens that `fields` names.
 
-        `max_length` is by default 30 more than the least length in question. With a large lexer, the members are
-        those in which one character after each token shows that it has ended.
+        Rows are flat, and all have the same keys, unless they are `nested` as the rules are.
         """
-        from gramga.grammar.sampling import Sampler
+        from gramga.extraction import Extraction, extractor
 
-        return self._joined(self._once(Sampler).members(count, seed, min_length, max_length))
+        return Extraction(extractor(self, fields, nested), samples)
+
+    def weighted(self, samples: "Iterable[Input] | Examples", *, invert: bool = False) -> Self:
+        """The same grammar, weighted by how often the samples take each choice, or to `invert` that, how seldom.
+
+        Non-members are skipped, with a warning.
+        """
+        from gramga.parsing.fitting import weighted
+
+        return type(self)(weighted(self, samples, invert))
+
+    def surprise(self, string: Input) -> float:
+        """The bits of the choices in the string's tree, under the weights. Infinity for a non-member."""
+        from gramga.parsing.weighing import Scales
+
+        return float(self._once(Scales).surprises([string]).total[0])
+
+    def sample(
+        self,
+        count: int | None,
+        *,
+        seed: int | None = None,
+        min_length: int = 0,
+        max_length: int | None = None,
+        unique: bool = False,
+        cover: bool = False,
+    ) -> list[Any]:
+        """Random members, by the weights if there are any. Without weights, a range of lengths is drawn evenly.
+
+        To `cover`, the first use every alternative, and then every pair of nested ones; a `count` of None gives just
+        those. If there are fewer `unique` members than `count`, it gives them all, with a warning.
+        """
+        from gramga.fuzzing import sample
+
+        return sample(self, count, seed, (min_length, max_length), unique, cover)
+
+    def mutate(
+        self, seeds: "Iterable[Input] | Examples", count: int, *, seed: int | None = None, unique: bool = False
+    ) -> list[Any]:
+        """Members made from the seeds by regrowing, splicing, repeating and dropping subtrees.
+
+        Seeds that are no members are skipped, with a warning.
+        """
+        from gramga.fuzzing import mutate
+
+        return mutate(self, seeds, count, seed, unique)
 
     def near_misses(
-        self, count: int, *, seed: int | None = None, min_length: int = 0, max_length: int | None = None
+        self,
+        count: int,
+        *,
+        seed: int | None = None,
+        min_length: int = 0,
+        max_length: int | None = None,
+        unique: bool = False,
+        like: "Iterable[Input] | Examples | None" = None,
     ) -> list[Any]:
-        """Non-members that are one edit away from a random member."""
-        from gramga.grammar.sampling import Sampler
+        """Non-members that are one edit away from a random member, or from a mutant of the seeds that are `like` it."""
+        from gramga.fuzzing import near_misses
 
-        return self._joined(self._once(Sampler).near_misses(count, seed, min_length, max_length))
+        return near_misses(self, count, seed, (min_length, max_length), unique, like)
 
     def shortest(self, count: int, *, min_length: int = 0, max_length: int | None = None) -> list[Any]:
         """The first `count` members, or all if there are fewer: by length, then alphabetically."""
@@ -153,7 +212,7 @@ class Grammar(Recognizable):
     def __str__(self) -> str:
         from gramga.notations.text import write
 
-        return write(self._syntax)
+        return write(self._written)
 
     def __repr__(self) -> str:
         return f"Grammar.from_text({str(self)!r})"
@@ -161,7 +220,7 @@ class Grammar(Recognizable):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Grammar):
             return NotImplemented
-        return self._syntax == other._syntax and list(self._syntax.rules) == list(other._syntax.rules)
+        return self._written == other._written and list(self._syntax.rules) == list(other._syntax.rules)
 
     def __hash__(self) -> int:
         return hash((self.code, tuple(self._syntax.literals)))

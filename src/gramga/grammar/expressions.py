@@ -35,12 +35,32 @@ class Anchor:
     sign: str
 
 
+@dataclass(frozen=True, slots=True)
+class Weight:
+    """The last item of an alternative that has one. See `weights.py`."""
+
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Tallied:
+    """With weights for some of a class's characters, of a repeat's counts, or of a name's or a fixed repeat's texts."""
+
+    item: CharClass | Repeat | Nonterminal
+    tally: "Tally"
+
+    @property
+    def depth(self) -> int:
+        return getattr(self.item, "depth", 0)
+
+
+Tally = tuple[tuple[Any, float], ...]
 Leaf = str | CharClass | Nonterminal | Anchor
 Item = Leaf | Group | Repeat
 Items = tuple[Item, ...]
 Alternatives = tuple[Items, ...]
 
-NESTED = Group, Repeat
+NESTED = Group, Repeat, Tallied
 EMPTY = Group(((),), 1)
 START, END = Anchor("^"), Anchor("$")
 
@@ -111,7 +131,7 @@ def walk(alternatives: Iterable[Items]) -> Iterator[Item]:
             yield item
             if isinstance(item, Group):
                 yield from walk(item.alternatives)
-            elif isinstance(item, Repeat):
+            elif isinstance(item, Repeat | Tallied):
                 yield from walk([(item.item,)])
 
 

@@ -60,22 +60,26 @@ def reachable(start: Nonterminal, bodies: Mapping[Nonterminal, Iterable[Body]]) 
 
 
 def cycles(edges: Mapping[Nonterminal, Sequence[Nonterminal]]) -> list[list[Nonterminal]]:
-    """The strongly connected components that hold a cycle, by the path-based method (Gabow, 2000)."""
-    depth: dict[Nonterminal, int] = {}  # a place on `path`, or -1 once the component is known
-    path: list[Nonterminal] = []
+    """The strongly connected components that hold a cycle."""
+    return [found for found in components(edges) if len(found) > 1 or found[0] in edges.get(found[0], ())]
+
+
+def components(edges: Mapping[K, Sequence[K]]) -> Iterator[list[K]]:
+    """The strongly connected ones, each after those that it leads to, by the path-based method (Gabow, 2000)."""
+    depth: dict[K, int] = {}  # a place on `path`, or -1 once the component is known
+    path: list[K] = []
     roots: list[int] = []
-    found = []
     calls = [(-1, iter(edges))]
     while calls:
         place, successors = calls[-1]
-        for nonterminal in successors:
-            if nonterminal not in depth:
-                depth[nonterminal] = len(path)
+        for node in successors:
+            if node not in depth:
+                depth[node] = len(path)
                 roots.append(len(path))
-                calls.append((len(path), iter(edges.get(nonterminal, ()))))
-                path.append(nonterminal)
+                calls.append((len(path), iter(edges.get(node, ()))))
+                path.append(node)
                 break
-            while depth[nonterminal] >= 0 and depth[nonterminal] < roots[-1]:
+            while depth[node] >= 0 and depth[node] < roots[-1]:
                 roots.pop()
         else:
             calls.pop()
@@ -83,9 +87,7 @@ def cycles(edges: Mapping[Nonterminal, Sequence[Nonterminal]]) -> list[list[Nont
                 component = path[roots.pop() :]
                 del path[place:]
                 depth.update(dict.fromkeys(component, -1))
-                if len(component) > 1 or component[0] in edges.get(component[0], ()):
-                    found.append(component)
-    return found
+                yield component
 
 
 def spread(marks: dict[K, int], heirs: Mapping[K, Iterable[K]]) -> dict[K, int]:

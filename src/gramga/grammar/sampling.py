@@ -1,4 +1,4 @@
-"""Random members, and non-members that are close to them."""
+"""Random members of given lengths, and edits of them."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
@@ -14,6 +14,7 @@ from gramga.errors import InputError, whole_number
 from gramga.grammar.classes import ANY, BYTES, least, writable
 from gramga.grammar.facts import shortest_derivations
 from gramga.grammar.simplification import expand
+from gramga.grammar.weights import PRINTABLE, RARE, SMALL_CLASS
 from gramga.rules import CharClass, Nonterminal, Rule, Symbols, encode
 
 if TYPE_CHECKING:
@@ -22,10 +23,6 @@ if TYPE_CHECKING:
     from gramga.grammar import Grammar
 
 DEFAULT_RANGE = 30
-BARREN_TRIES = 20_000  # mutants in a row that were all members, after which there seem to be no near misses
-PRINTABLE = CharClass([(0x20, 0x7E)])
-SMALL_CLASS = 256
-RARE = 1 / 8  # the share of a large class's characters beyond printable ASCII, and of members with needless gaps
 
 
 def evenly(characters: CharClass, count: int, rng: "Generator") -> Any:
@@ -60,6 +57,15 @@ def without_needless_gaps(rules: Sequence[Rule], gaps: set[Nonterminal]) -> list
         return Rule(head, tuple(" " if type(s) is CharClass and " " in s else s for s in expand((head,), bodies)))
 
     return list(dict.fromkeys(least_gap(rule.head) if rule.head in gaps else rule for rule in rules))
+
+
+def edit_alphabet(grammar: "Grammar") -> Symbols:
+    """A symbol for each terminal, and where there are classes, one that none of them holds."""
+    terminals = tuple(grammar._lexer.dfa.alphabet) if grammar._lexer else grammar.terminals
+    if grammar.has_classes:
+        others = (BYTES if grammar.symbols == "bytes" else ANY) - CharClass.of(terminals)
+        terminals += (others & PRINTABLE or others,) if others else ()
+    return tuple(map(least, terminals))
 
 
 def mutants(
@@ -102,15 +108,10 @@ class Sampler:
 
     @cached_property
     def alphabet(self) -> Symbols:
-        """A symbol for each terminal, and where there are classes, one that none of them holds."""
-        terminals = tuple(self.grammar._lexer.dfa.alphabet) if self.grammar._lexer else self.grammar.terminals
-        if self.grammar.has_classes:
-            others = (BYTES if self.grammar.symbols == "bytes" else ANY) - CharClass.of(terminals)
-            terminals += (others & PRINTABLE or others,) if others else ()
-        return tuple(map(least, terminals))
+        return edit_alphabet(self.grammar)
 
     def draw(self, count: int, shortest: int, longest: int, seed: int) -> list[Symbols] | None:
-        """None if no member's length is in the range."""
+        """None if no member's length is in the range. Needless gaps are RARE."""
         if not self.whole.has_classes and not self.tight:
             return sampler.sample(self.whole, count, shortest, longest, seed)
         rng = np.random.default_rng(seed)
@@ -136,22 +137,3 @@ class Sampler:
         if found is None:
             raise InputError(f"the grammar has no member of {min_length} to {max_length} symbols")
         return found
-
-    def near_misses(self, count: int, seed: int | None, min_length: int, max_length: int | None) -> list[Symbols]:
-        rng, grammar = np.random.default_rng(choose_seed(seed)), self.grammar
-        alphabet = self.alphabet
-        found: list[Symbols] = []
-        barren = 0
-        while len(found) < whole_number("count", count):
-            if barren > BARREN_TRIES or not alphabet:
-                raise InputError("found no non-member near the members; the grammar may accept every string")
-            batch = max(count - len(found), barren, 16)
-            misses = [
-                string
-                for string in mutants(self.members(batch, stream_seed(rng), min_length, max_length), alphabet, rng)
-                if min_length <= len(string) <= (len(string) if max_length is None else max_length)
-                and not grammar.accepts(string)
-            ]
-            found += misses
-            barren = 0 if misses else barren + batch
-        return found[:count]

@@ -9,7 +9,18 @@ from typing import Any, Self
 
 from gramga._support import limits
 from gramga.errors import InputError, choose
-from gramga.grammar.expressions import Alternatives, Anchor, Group, Item, Items, Repeat, nonterminals_in, size_of, walk
+from gramga.grammar.expressions import (
+    Alternatives,
+    Anchor,
+    Group,
+    Item,
+    Items,
+    Repeat,
+    Tally,
+    nonterminals_in,
+    size_of,
+    walk,
+)
 from gramga.rules import NAME, CharClass, Nonterminal, SymbolKind, namer, symbol_kind
 
 LAST_BYTE = 0xFF
@@ -36,6 +47,7 @@ class Syntax:
     symbols: SymbolKind = "characters"
     tokens: tuple[Token, ...] = ()
     places: Mapping[Nonterminal, str] = field(default_factory=dict, compare=False)  # of the rules, for errors
+    gaps: tuple[tuple[Item, Tally], ...] = ()  # `%gap` lines: weights for how many skipped pieces follow a token
     vocabulary: dict[Any, None] = field(init=False, compare=False, repr=False)  # the distinct items, at any depth
     is_plain: bool = field(init=False, compare=False, repr=False)  # only nonterminals and lone terminals, and no lexer
 

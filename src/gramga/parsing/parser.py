@@ -2,46 +2,23 @@
 
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gramga._core.grammar.sources import Packed
-from gramga._core.stream.derivation import derive
 from gramga._core.stream.reader import Reader, as_characters
 from gramga.errors import ParseError
 from gramga.examples.corpus import Corpus, Input, is_numbers
 from gramga.grammar import Grammar
-from gramga.grammar.classes import disjoint, least, set_bits, union
-from gramga.grammar.facts import shortest_derivations
+from gramga.grammar.classes import least, set_bits, union
 from gramga.grammar.lexer import Lexer
-from gramga.grammar.lowering import lowered
 from gramga.notations.classes import write_class
-from gramga.parsing.recognition import recognize_all, terminal_numbers, verdicts
-from gramga.parsing.trees import Tree
-from gramga.rules import Body, CharClass, Nonterminal, Rule, Symbol, encode, join
+from gramga.parsing.deriving import Derivations, choices_of, readable
+from gramga.parsing.recognition import recognize_all, verdicts
+from gramga.parsing.trees import Forest, Labels, Tree
+from gramga.rules import CharClass, Nonterminal
 
 SHOWN_OPTIONS, SHOWN_TOKEN = 12, 40
-
-Numbers = NDArray[np.int32]
-
-
-class Tables(NamedTuple):
-    """What `derive` takes. The lists are by the number of a nonterminal."""
-
-    packed: Packed
-    labels: list[str | Literal[False] | None]
-    literals: list[list[Any]]  # the leaf of a helper that reads a long literal
-    empties: list[tuple[int, str | None, list[int]]]  # head, label and body of each empty derivation, parts first
-
-    def fixed_nodes(self) -> list[list[Any]]:
-        """Afresh for each tree, since its owner may change it. Without sharing, one could be exponentially large."""
-        fixed = self.literals.copy()
-        for head, label, body in self.empties:
-            children = [node for part in body for node in fixed[part]] if body else []
-            fixed[head] = [Tree(label, children)] if label else children
-        return fixed
 
 
 def one_of(options: Iterable[str], may_end: bool) -> str:
@@ -65,39 +42,20 @@ class Parser:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar, self.syntax, self.lexer = grammar, grammar._syntax, grammar._lexer
         self.of_bytes = grammar.symbols == "bytes"
-        self.literals: dict[Nonterminal, str] = {}  # the helpers that each read one long literal
-
-    def rules(self) -> Sequence[Rule]:
-        if self.lexer:
-            return self.lexer.rules
-
-        def spell(literal: str) -> Body:
-            if len(literal) == 1 or self.syntax.symbols == "words":
-                return (literal,)
-            self.literals[helper := Nonterminal(f"'{literal}")] = literal
-            return (helper,)
-
-        rules = lowered(self.syntax, spell)
-        return disjoint(rules + [Rule(helper, tuple(text)) for helper, text in self.literals.items()])
 
     @cached_property
-    def tables(self) -> Tables:
-        code, nonterminals, terminals = encode(rules := self.rules())
-        labels: list[str | Literal[False] | None] = [
-            head.name if head in self.syntax.rules else False if head in self.literals else None
-            for head in nonterminals
-        ]
-        literals = [[self.leaf(self.literals[head])] if head in self.literals else [] for head in nonterminals]
-        numbers: dict[Symbol, int] = {head: number for number, head in enumerate(nonterminals)}
-        empties = [
-            (numbers[head], labels[numbers[head]] or None, [numbers[symbol] for symbol in body])
-            for head, (length, body) in shortest_derivations(rules).items()
-            if not length and (body or head in self.syntax.rules)
-        ]
-        return Tables(Packed(code, len(nonterminals), terminals), labels, literals, empties)
+    def derivations(self) -> Derivations:
+        choices = self.grammar._once(choices_of)
+        return Derivations(self.grammar, choices, {*self.syntax.rules, *choices.leaves})
+
+    @cached_property
+    def labels(self) -> Labels:
+        choices = self.grammar._once(choices_of)
+        names = [head.name if head in self.syntax.definitions else None for head, _ in choices.rules]
+        return Labels(names, [head in choices.leaves for head, _ in choices.rules], bool(self.lexer))
 
     def leaf(self, text: str) -> Any:
-        return join(text, "bytes") if self.of_bytes else text
+        return text.encode("latin-1") if self.of_bytes else text
 
     def corpus(self, string: Any) -> Corpus:
         if is_numbers(string):
@@ -114,29 +72,10 @@ class Parser:
     def parse(self, string: Input) -> Tree:
         if not isinstance(string, Sequence | np.ndarray) and isinstance(string, Iterable):
             string = self.corpus(string)[0]  # it can be read only once
-        if not self.grammar.accepts(string):
+        nodes, (count,) = self.derivations.nodes([text := readable(self.grammar, string)])
+        if count < 0:
             raise self.refusal(string)
-        packed, labels, _, _ = self.tables
-        if self.lexer:
-            numbers, leaves = self.tokens(self.lexer, self.text(string), packed)
-        else:
-            corpus = self.corpus(string)
-            numbers = terminal_numbers(packed.terminals, corpus)
-            leaves = np.array(list(map(self.leaf, corpus.alphabet)), object)[corpus.codes].tolist()
-        tree = derive(packed, numbers, leaves, Tree, labels, self.tables.fixed_nodes())
-        assert tree is not None, "the recogniser accepted the string"
-        return tree
-
-    def tokens(self, lexer: Lexer, text: str, packed: Packed) -> tuple[Numbers, list[Any]]:
-        """A literal is a leaf, and a named token is a node over its text."""
-        assert self.grammar._scanner is not None
-        numbers, spans, _ = self.grammar._scanner.tokens(text)
-        names = [name and name.name for name in (lexer.tokens[int(token)].name for token in packed.terminals)]
-        whole = self.leaf(text)
-        return numbers, [
-            Tree(name, [whole[start:end]]) if (name := names[number]) else whole[start:end]
-            for number, start, end in zip(numbers.tolist(), *spans.T.tolist(), strict=True)
-        ]
+        return Forest(nodes, self.labels, self.leaf(text)).tree(0)
 
     def stops(self, corpus: Corpus) -> list[int]:
         """[string] the position of its refusal, or the length of a member."""

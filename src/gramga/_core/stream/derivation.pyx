@@ -179,51 +179,6 @@ cdef class Parser:
         return index
 
 
-def derive(Packed grammar not None, const int32_t[::1] string not None, leaves, make, list labels, list fixed):
-    """Build a tree from the root down, or return None for a non-member.
-
-    `make(labels[A], children)` makes a node whose list of children is filled in later. A nonterminal with no
-    label leaves its children to its parent. `fixed[A]` are the nodes for A where it derives nothing, or, if its
-    label is False, wherever it stands. The symbol at position k is shown as `leaves[k]`.
-    """
-    cdef Parser parser = Parser(grammar)
-    cdef int index, symbol, end
-    cdef list children
-    cdef Item item
-    with nogil:
-        index = parser.run(&string[0] if string.shape[0] else NULL, string.shape[0])
-    if index == NONE:
-        return None
-    children = []
-    root, pending = make(labels[0], children), [(index, string.shape[0], children)]
-    while pending:
-        index, end, children = pending.pop()
-        append(&parser.pending, parser.unfolded(index))
-        while parser.pending.count:  # from right to left
-            item = parser.item(pop(&parser.pending))[0]
-            if item.before == NONE:
-                continue
-            append(&parser.pending, item.before)
-            symbol = parser.grammar.code[item.dot - 1]
-            if symbol < 0:
-                end -= 1
-                children.append(leaves[end])
-            elif item.child == NONE:
-                children += reversed(fixed[symbol])
-            elif labels[symbol] is None:
-                append(&parser.pending, parser.unfolded(item.child))
-            else:
-                if labels[symbol] is False:
-                    children += fixed[symbol]
-                else:
-                    grandchildren = []
-                    pending.append((item.child, end, grandchildren))
-                    children.append(make(labels[symbol], grandchildren))
-                end = parser.goal(parser.item(item.child).goal).position
-        children.reverse()
-    return root
-
-
 def rule_uses(Packed grammar not None, corpus, const int64_t[::1] chosen):
     """A row for each step of one leftmost derivation of each chosen member: (place in `chosen`, site, rule).
 

@@ -31,6 +31,13 @@ cdef inline int append(Ints* ints, int32_t value) except -1 nogil:
     return 0
 
 
+cdef inline int32_t* extended(Ints* ints, Py_ssize_t count) except NULL nogil:
+    """Add that many items, which the caller is to set."""
+    cdef int32_t* added = <int32_t*>reserve(&ints.buffer, (ints.count + count) * sizeof(int32_t)) + ints.count
+    ints.count += count
+    return added
+
+
 cdef inline int32_t pop(Ints* ints) noexcept nogil:
     ints.count -= 1
     return items(ints)[ints.count]

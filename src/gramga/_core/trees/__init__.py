@@ -1,0 +1,1 @@
+"""Derivations as arrays of nodes, and the rows that are read from them."""
