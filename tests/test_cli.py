@@ -32,7 +32,7 @@ def test_sample(command, write):
 
 
 def test_parse(command, write):
-    assert command("parse", write("g", ANBN), stdin="ab\n")[:2] == (0, "S\n  'a'\n  S\n  'b'\n")
+    assert command("parse", write("g", ANBN), "--full", stdin="ab\n")[:2] == (0, "S\n  'a'\n  S\n  'b'\n")
     status, out, _ = command("parse", write("g", "S -> 'if' 'x'"), "if y")
     assert (status, out) == (1, "  if y\n     ^\nNot a member: at symbol 2: expected 'x', found 'y'.\n")
     assert json.loads(command("parse", write("g", ANBN), "", "--json").out)["nodes"] == [{"depth": 0, "label": "S"}]

@@ -5,10 +5,13 @@ import json
 import random
 import re
 
+import numpy as np
 import pytest
 from oracle import judge
 
 from gramga import Grammar, learn
+from gramga._support.seeds import stream_seed
+from gramga.grammar.sampling import mutants
 
 SUMS = Grammar.from_text("S -> '(' S ')' | S '+' S | 'n'")
 BRACKETS = Grammar.from_text("S -> '(' S ')' S | '[' S ']' S |")
@@ -20,8 +23,12 @@ def reread(result):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_keywords_hide_no_accepted_non_member(seed):
-    members = [*SUMS.sample(140, seed=seed), "max(n,n)", "sqrt(n)", "if n then n else n"]
-    non_members, reports = SUMS.near_misses(200, seed=seed), []
+    members = [*SUMS.sample(140, seed=seed, max_length=31), "max(n,n)", "sqrt(n)", "if n then n else n"]
+    rng, non_members, reports = np.random.default_rng(seed), [], []
+    while len(non_members) < 200:
+        strings = SUMS.sample(max(200 - len(non_members), 16), seed=stream_seed(rng), max_length=31)
+        non_members += [s for s in map("".join, mutants(strings, SUMS.terminals, rng)) if not SUMS.accepts(s)]
+    del non_members[200:]
     result = learn(members, non_members, seed=seed, max_errors=0, progress=reports.append, time_limit=5)
     grammar = reread(result)
     assert not any(map(grammar.accepts, non_members)) and all(map(grammar.accepts, members))

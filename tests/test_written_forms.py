@@ -202,7 +202,8 @@ def test_a_lexer_too_intricate_for_plain_rules_is_still_sampled(monkeypatch):
     monkeypatch.setattr("gramga._support.limits.LEXER_STEPS", 1_000_000)
     with pytest.raises(LimitError, match="accepts, parse and sample"):
         grammar.shortest(1)
-    assert all(map(grammar.accepts, members := grammar.sample(100, seed=1))) and len(set(members)) > 80
+    assert all(map(grammar.accepts, members := grammar.sample(100, seed=1, max_length=30))) and len(set(members)) > 80
+    assert all(map(grammar.accepts, grammar.sample(100, seed=1)))
     assert not any(map(grammar.accepts, grammar.near_misses(20, seed=1)))
 
 

@@ -28,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     shared.add_workers(parser)
     shared.add_output(parser)
     shared.add_json(parser)
+    parser.add_argument("--report", metavar="FILE.html", help="also write a page with diagrams, examples and counts")
     parser.add_argument("--time-limit", type=float, default=60, metavar="S", help="seconds (default: 60)")
     parser.add_argument("--max-errors", type=int, metavar="N", help="the most labels that may be disbelieved")
     parser.add_argument("--start", metavar="GRAMMAR", help="a partial grammar to build on")
@@ -117,6 +118,10 @@ def report(result: Result, ending: GramgaError | None, examples: Examples, optio
 
 def run(options: Namespace) -> int:
     shared.check_output(options.output, options.file, options.negative, options.checkpoint)
+    if options.report is not None:
+        shared.check_output(
+            options.report, options.file, options.negative, options.checkpoint, options.start, options.output
+        )
     settings = {name: value for name in (*PASSED, *SIZES) if (value := getattr(options, name)) is not None}
     settings["tokens"] = tokens_of(options)
     start = shared.load_grammar(options, "start") if options.start else None
@@ -130,4 +135,9 @@ def run(options: Namespace) -> int:
         except TeacherError as error:
             note(f"gramga: error: {error}")
             return 3
-        return report(result, ending, examples, options)
+        status = report(result, ending, examples, options)
+    if options.report is not None:
+        from gramga.report import page
+
+        shared.emit(page(result, examples), options.report)
+    return status

@@ -95,6 +95,8 @@ def sample(
     grammar: Grammar, count: int | None, seed: int | None, lengths: Lengths, unique: bool, cover: bool
 ) -> list[Any]:
     rng, wanted, first = random.Random(choose_seed(seed)), checked(0 if cover and count is None else count, lengths), []
+    if lengths != (0, None) and not (unique or cover or grammar._has_weights):
+        return grammar._joined(grammar._once(Sampler).members(wanted, seed, *lengths))
     if cover:
         if lengths != (0, None):
             raise InputError("a cover takes whatever lengths its rules need, so it cannot be given a range")

@@ -1,6 +1,7 @@
 """A railroad diagram for each nonterminal, in one SVG image."""
 
 from html import escape
+from typing import Any
 
 import railroad
 
@@ -26,13 +27,17 @@ def shown(text: str) -> str:
     return escaped(text, "").replace(" ", "␣")
 
 
-def box(item: Item, of_bytes: bool) -> object:
+def anchor(head: Nonterminal) -> str:
+    return f"rule-{head.name}"
+
+
+def box(item: Item, of_bytes: bool, linked: bool) -> object:
     if isinstance(item, Nonterminal):
-        return railroad.NonTerminal(item.name)
+        return railroad.NonTerminal(item.name, f"#{anchor(item)}" if linked else None)
     if isinstance(item, Group):
-        return tracks(item.alternatives, of_bytes)
+        return tracks(item.alternatives, of_bytes, linked)
     if isinstance(item, Repeat):
-        inner, bounds = box(item.item, of_bytes), write_bounds(item) + "?" * item.lazy
+        inner, bounds = box(item.item, of_bytes, linked), write_bounds(item) + "?" * item.lazy
         if (item.least, item.most) != (0, 1):
             inner = railroad.OneOrMore(inner, None if bounds in "*+" else railroad.Comment(bounds))
         return inner if item.least else railroad.Optional(inner)
@@ -43,9 +48,14 @@ def box(item: Item, of_bytes: bool) -> object:
     return railroad.Comment(f"the {'start' if item == START else 'end'} of the text")
 
 
-def tracks(alternatives: Alternatives, of_bytes: bool) -> object:
-    rows = ([box(item, of_bytes) for item in body] for body in alternatives)
+def tracks(alternatives: Alternatives, of_bytes: bool, linked: bool) -> object:
+    rows = ([box(item, of_bytes, linked) for item in body] for body in alternatives)
     return railroad.Choice(0, *(railroad.Sequence(*row) if row else railroad.Skip() for row in rows))
+
+
+def diagram(alternatives: Alternatives, of_bytes: bool, linked: bool = False) -> Any:
+    """If it is `linked`, each name leads to its anchor."""
+    return railroad.Diagram(tracks(alternatives, of_bytes, linked)).format()
 
 
 def write(syntax: Syntax) -> str:
@@ -54,13 +64,13 @@ def write(syntax: Syntax) -> str:
     parts: list[str] = []
     width = top = 0.0
     for title, alternatives in titled:
-        diagram = railroad.Diagram(tracks(alternatives, syntax.symbols == "bytes")).format()
+        drawn = diagram(alternatives, syntax.symbols == "bytes")
         top += TITLE_HEIGHT
         parts.append(f'<text class="head" x="20" y="{top:g}">{escape(title)}</text>')
-        diagram.attrs["y"] = f"{top:g}"
-        diagram.writeSvg(parts.append)
-        width = max(width, float(diagram.attrs["width"]), 40 + 9 * len(title))
-        top += float(diagram.attrs["height"])
+        drawn.attrs["y"] = f"{top:g}"
+        drawn.writeSvg(parts.append)
+        width = max(width, float(drawn.attrs["width"]), 40 + 9 * len(title))
+        top += float(drawn.attrs["height"])
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="gramga" width="{width:g}" height="{top:g}" '
         f'style="background: white"><style>{STYLE}</style>{"".join(parts)}</svg>\n'
