@@ -121,3 +121,15 @@ def test_text_stays_text_in_a_spreadsheet(command, write):
     assert [row["Text"] for row in csv.DictReader(io.StringIO(out, ""))] == [f"'{text}" for text in risky] + safe
     out = command("extract", write("g", PAIRS), samples, "--json").out
     assert [json.loads(line)["Text"] for line in out.splitlines()] == risky + safe
+
+
+def test_the_table_holds_the_rows(command, write):
+    for text in (GRAMMAR, JSON, PAIRS, "S -> [a,]*"):
+        grammar = Grammar.from_text(text)
+        samples = [sample for sample in grammar.sample(200, seed=1) if "\0" not in sample]
+        file = write("s.jsonl", "".join(f"{json.dumps(sample)}\n" for sample in samples))
+        table = csv.DictReader(io.StringIO(command("extract", write("g", text), file).out, ""))
+        for cells, row in zip(table, grammar.extract(samples), strict=True):
+            for name, value in row.items():
+                found = json.loads(cells[name]) if isinstance(value, list) else cells[name]
+                assert found in (value or "", f"'{value}")

@@ -12,7 +12,7 @@ LAYERS = [
     "examples",
     "grammar",
     "notations parsing",
-    "teachers results extraction fuzzing",
+    "teachers results extraction fuzzing background",
     "appraisal oracle search",
     "counts",
     "learner genetic",

@@ -1,22 +1,28 @@
 """A scikit-learn classifier of strings."""
 
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gramga.background import Background
 from gramga.errors import InputError, import_extra
 from gramga.examples.corpus import is_numbers, listed
 from gramga.learning import learn
 from gramga.parsing.recognition import corpus_for, verdicts
+from gramga.parsing.weighing import Scales
 from gramga.rules import SymbolKind
 
 if not TYPE_CHECKING:
     import_extra("sklearn", "sklearn")
 
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import matthews_corrcoef
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
+
+DECISIVE = 0.9  # the Matthews correlation on the training strings, from which on the grammar's verdicts stand
 
 
 def strings_of(X: Any) -> list[Any]:
@@ -30,7 +36,10 @@ def strings_of(X: Any) -> list[Any]:
 
 
 class GrammarClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Learns a grammar of one of two classes: `pos_label`, or by default the greater, such as 1 or True."""
+    """Learns a grammar of one of two classes: `pos_label`, or by default the greater, such as 1 or True.
+
+    If that does not tell the classes apart, a string goes to the class whose weighted grammars it surprises less.
+    """
 
     def __init__(
         self,
@@ -72,12 +81,37 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             method=self.method,
         )
         self.classes_, self.grammar_, self.member_ = classes, self.result_.grammar, member
+        corpus, is_member = corpus_for([self.grammar_], strings), y == member
+        accepted, everything = verdicts(self.grammar_, corpus, self.workers), corpus.unpack()
+        fit = matthews_corrcoef(is_member, accepted) - len(self.result_.memorised) / is_member.sum()
+        self.decisive_ = bool(fit >= DECISIVE)
+        self.weighted_ = self.grammar_.weighted(list(compress(everything, accepted))) if self.decisive_ else None
+        self.backgrounds_ = [
+            Background(list(compress(everything, side)), everything) for side in (is_member, ~is_member)
+        ]
+        self.odds_ = float(np.log2(is_member.sum() / (~is_member).sum()))
         return self
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The bits by which `classes_[1]` is the less surprised. A decisive grammar's verdict gives the sign."""
+        check_is_fitted(self, "backgrounds_")
+        strings = corpus_for([self.grammar_], strings_of(X)).unpack()
+        own, other = (background.surprises(strings) for background in self.backgrounds_)
+        bits: NDArray[np.float64] = self.odds_ + other - own
+        if self.weighted_ is not None:
+            own = self.weighted_._once(Scales).surprises(strings).total
+            margins = np.logaddexp2(0, np.where(np.isinf(own), -bits, self.odds_ + other - own))
+            bits = np.where(np.isinf(own), -1, 1) * np.maximum(margins, np.finfo(float).tiny)
+        return bits if self.member_ == self.classes_[1] else -bits
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        accepted = verdicts(self.grammar_, corpus_for([self.grammar_], strings_of(X)), self.workers)
-        labels: NDArray[Any] = self.classes_[(accepted == (self.member_ == self.classes_[1])).astype(int)]
+        if getattr(self, "decisive_", True):  # an older pickle has only the grammar
+            accepted = verdicts(self.grammar_, corpus_for([self.grammar_], strings_of(X)), self.workers)
+            is_second = accepted == (self.member_ == self.classes_[1])
+        else:
+            is_second = self.decision_function(X) > 0
+        labels: NDArray[Any] = self.classes_[is_second.astype(int)]
         return labels
 
     def __sklearn_tags__(self) -> Any:

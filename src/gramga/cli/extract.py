@@ -1,13 +1,11 @@
 """`gramga extract`."""
 
-import csv
-import io
-import json
 import mmap
 import os
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import PurePath
 from tempfile import TemporaryFile
@@ -18,16 +16,14 @@ from gramga.cli import options as shared
 from gramga.errors import InputError
 from gramga.examples.readers import SUFFIXES
 from gramga.examples.readers.streaming import line_batches
-from gramga.extraction import Extractor, Row, extractor
+from gramga.extraction import extractor
+from gramga.extraction.writing import csv_lines, json_lines
 from gramga.grammar import Grammar
 from gramga.parsing.parser import Parser
 
 REPORTED = 20
-SIGNS = "=+-@\t\r\n \uff1d\uff0b\uff0d\uff20"  # a spreadsheet may run a cell that starts so
-HARMLESS = re.compile(r"[+-]?[0-9]*(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?| +(?:\w.*)?", re.DOTALL)
 NOT_UTF8 = re.compile("[\udc80-\udcff]")
 NO_TEXT = ("no text",)  # no grammar accepts this: it is no character, and no word has a space
-ENCODER = json.JSONEncoder(ensure_ascii=False, default=lambda data: str(data, "latin-1"))
 
 Batch = tuple[list[Any], Callable[[int], str]]  # samples, and what names the place of each
 
@@ -69,38 +65,15 @@ class Table:
                 lines = [NO_TEXT if NOT_UTF8.search(line) else line for line in lines]
             yield lines, lambda k, numbers=numbers: f"{source_name(path)}, line {numbers[k]}"  # type: ignore[misc]
 
-    def rows(self, reader: Extractor) -> Iterator[list[Row]]:
+    def parts(self, convert: Callable[[list[Any]], tuple[str, list[int]]]) -> Iterator[str]:
+        parser = Parser(self.grammar)
         for strings, where in self.batches():
-            rows, strays = reader.rows(strings)
+            text, strays = convert(strings)
             for k in strays[: max(REPORTED - self.failures, 0)]:
-                cause = "this is not UTF-8 text" if strings[k] is NO_TEXT else Parser(self.grammar).refusal(strings[k])
+                cause = "this is not UTF-8 text" if strings[k] is NO_TEXT else parser.refusal(strings[k])
                 shared.note(f"{where(k)}: {cause}")
             self.count, self.failures = self.count + len(strings), self.failures + len(strays)
-            yield rows
-
-
-def as_json(value: object) -> str:
-    try:
-        return ENCODER.encode(value)
-    except RecursionError:
-        raise InputError("a sample nests too deeply for JSON; name the outer parts with --field") from None
-
-
-def cell(value: Any) -> str:
-    """A list is written as JSON. An apostrophe keeps text from being run as a formula."""
-    if isinstance(value, list):
-        return as_json(value)
-    text: str = str(value, "latin-1") if isinstance(value, bytes) else value
-    return f"'{text}" if text[:1] in SIGNS and not HARMLESS.fullmatch(text) else text
-
-
-def as_csv(rows: Iterable[Iterable[Any]]) -> str:
-    cells = [[v if v is None or (type(v) is str and v[:1] not in SIGNS) else cell(v) for v in row] for row in rows]
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):  # some Pythons leave a cell with a bare CR unquoted
-        csv.writer(text := io.StringIO(), lineterminator="\n", quoting=quoting).writerows(cells)
-        if "\r" not in text.getvalue():
-            break
-    return text.getvalue()
+            yield text
 
 
 def write(parts: Iterable[str], output: str | None) -> None:
@@ -121,12 +94,9 @@ def run(options: Namespace) -> int:
     reader, table = extractor(grammar, options.field, options.json), Table(grammar, options)
     if not reader.columns:
         raise InputError(f"{source_name(options.grammar)}: nothing in the grammar varies, so there is no column")
-    batches = table.rows(reader)
-    batches = chain([next(batches)], batches)  # so that a file that cannot be read gives no header
-    if options.json:
-        write(("".join(f"{as_json(row)}\n" for row in rows) for rows in batches), options.output)
-    else:
-        write(chain([as_csv([reader.columns])], (as_csv(map(dict.values, rows)) for rows in batches)), options.output)
+    parts = table.parts(partial(json_lines if options.json else csv_lines, reader))
+    header = "" if options.json else ",".join(reader.columns) + "\n"
+    write(chain([header + next(parts)], parts), options.output)  # so a file that cannot be read gives no header
     if table.failures:
         shared.note(f"Left out {table.failures:,} of {shared.counted(table.count, 'sample')}, which do not parse.")
     return int(bool(table.failures))

@@ -27,8 +27,10 @@ class Extractor:
         layout = Layout(grammar._written, Fields(grammar._syntax, fields), nested)
         choices = Choices(layout.syntax)
         self.columns, self.derivations = layout.columns, Derivations(grammar, choices, layout.roles)
+        self.roles = [layout.roles.get(head) for head, _ in choices.rules]
+        self.is_plain_text = grammar.symbols == "characters" and not layout.has_lists and not nested
         self.reader = Rows(
-            [layout.roles.get(head) for head, _ in choices.rules],
+            self.roles,
             {} if nested else dict.fromkeys(self.columns),
             partial(readable, grammar),
             None if grammar.symbols == "characters" else partial(join, symbols=grammar.symbols),

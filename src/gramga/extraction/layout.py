@@ -24,6 +24,7 @@ class Record:
 
     def __init__(self) -> None:
         self.columns: dict[tuple[str, bool, int], str] = {}
+        self.places: dict[str, int] = {}
         self.used: Counter[tuple[str, bool]] = Counter()  # so far, by the alternatives that led here
         self.fresh = namer(())
 
@@ -33,6 +34,7 @@ class Record:
         self.used[kind := (name, lists is not None)] += 1
         if (key := (*kind, self.used[kind])) not in self.columns:
             self.columns[key] = self.fresh(name)
+            self.places[self.columns[key]] = len(self.places)
         return self.columns[key] if lists is None else lists.setdefault(name, self.columns[key])
 
 
@@ -61,6 +63,7 @@ class Layout:
             else:
                 self.rules[self.records[place.rule]] = self.choice(written.rules[place.rule], place)
         self.columns = tuple(self.unwritten[0].record.columns.values())
+        self.has_lists = any(is_listed for _, is_listed, _ in self.unwritten[0].record.columns)
         self.syntax = replace(written, rules={**self.rules, **written.rules})
 
     def rule(self, alternatives: Alternatives) -> Nonterminal:
@@ -75,9 +78,8 @@ class Layout:
 
     def filling(self, place: Place, name: str, items: Items, value: Any = None) -> Nonterminal:
         """A rule for those items, which puts a value into the next column of that name."""
-        self.roles[head := self.rule((items,))] = Role(
-            place.record.column(name, place.lists), place.lists is not None, value
-        )
+        column, head = place.record.column(name, place.lists), self.rule((items,))
+        self.roles[head] = Role(column, place.record.places[column], place.lists is not None, value)
         return head
 
     def template(self, items: Items) -> str:

@@ -18,6 +18,7 @@ from gramga.fuzzing.mutation import Mutator
 from gramga.fuzzing.plan import Plan
 from gramga.grammar import Grammar
 from gramga.grammar.sampling import Sampler, edit_alphabet, mutants
+from gramga.grammar.weights import PRINTABLE
 from gramga.parsing.deriving import readable
 from gramga.parsing.samples import members_among
 
@@ -130,13 +131,14 @@ def near_misses(
     count, rng = checked(count, lengths), random.Random(choose_seed(seed))
     seeds = None if like is None else members_among(grammar, like, "seeds")
     near = mutator(grammar, seeds, rng) if seeds else lambda n: members(grammar, n, rng, lengths, False, [])
+    alphabet = grammar._once(edit_alphabet)
+    if grammar.has_classes:  # a parser may give a meaning to a character that the grammar does not tell from others
+        alphabet = (*alphabet, *PRINTABLE)
     edits = np.random.default_rng(rng.getrandbits(64))
 
     def draw(batch: int) -> list[Any]:
         strings = [readable(grammar, string) for string in near(batch) or seeds or ()]
-        edited = (
-            grammar._joined(mutants(strings, alphabet, edits)) if (alphabet := grammar._once(edit_alphabet)) else []
-        )
+        edited = grammar._joined(mutants(strings, alphabet, edits)) if alphabet else []
         return within(grammar, [string for string in edited if not grammar.accepts(string)], lengths)
 
     if not (found := gathered(draw, count, unique)) and count:

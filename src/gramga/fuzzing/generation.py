@@ -52,34 +52,24 @@ class Generator:
         self.words = grammar._syntax.literals if grammar.symbols == "words" else None
         limits.check_limit("the number of words to sample from", len(self.words or ()), LAST_CODE_POINT)
         self.word_numbers = {word: number for number, word in enumerate(self.words or ())}
-        self.points: list[Any] = []  # arrays, to be joined
-        self.size, self.lanes = 0, dict[Any, Lane]()
+        self.points, self.listed = [0], dict[CharClass, Lane]()
         self.numbers = {head: number for number, head in enumerate(tempered.options)}
         self.arcs: list[list[Arc]] = [[] for _ in self.numbers]
         for head, options in tempered.options.items():
             self.arcs[self.numbers[head]] = [arc for option in options for arc in self.arcs_of(head, *option)]
         self.tables = self.packed([self.expanded(arcs) for arcs in self.arcs])
 
-    def lane(self, symbol: str | CharClass) -> Lane:
-        if symbol not in self.lanes:
-            if isinstance(symbol, CharClass):
-                points = np.concatenate([np.arange(low, high + 1, dtype=np.uint32) for low, high in symbol.ranges])
-            else:
-                points = np.array(
-                    [BORDER_POINT if symbol == BORDER else self.word_numbers[symbol] if self.words else ord(symbol)],
-                    np.uint32,
-                )
-            self.lanes[symbol] = self.size, len(points)
-            self.points.append(points)
-            self.size += len(points)
-        return self.lanes[symbol]
+    def lane(self, symbol: str) -> Lane:
+        return BORDER_POINT if symbol == BORDER else self.word_numbers[symbol] if self.words else ord(symbol), 1
 
     def class_lanes(self, characters: CharClass) -> list[Lane]:
-        """The ranges of all large classes are parts of one array."""
-        if len(characters) <= SMALL_CLASS:
-            return [self.lane(characters)]
-        first, _ = self.lane(CharClass([(0, LAST_CODE_POINT)]))
-        return [(first + low, high + 1 - low) for low, high in characters.ranges]
+        """A small class is listed in `points`, so that it takes one lane however many ranges it has."""
+        if len(characters) > SMALL_CLASS or len(characters.ranges) == 1:
+            return [(low, high + 1 - low) for low, high in characters.ranges]
+        if characters not in self.listed:
+            self.listed[characters] = BORDER_POINT + 1 + len(self.points), len(characters)
+            self.points += map(ord, characters)
+        return [self.listed[characters]]
 
     def arcs_of(self, head: Nonterminal, body: Body, chance: float) -> list[Arc]:
         if head not in self.plan.choices.classes:
@@ -103,7 +93,7 @@ class Generator:
                 lanes, states = (), (len(self.arcs) - 1,)
             if isinstance(symbol, Nonterminal):
                 states = (self.numbers[symbol], *states)
-            else:
+            elif isinstance(symbol, str):
                 lanes = (self.lane(symbol), *lanes)
         return Arc(-chance, lanes, states)
 
@@ -136,9 +126,11 @@ class Generator:
             rows += len(lanes), len(pushes)
             for pairs, most in (([self.ranges[state] for state in reversed(pushes)], MOST_PUSHES), (lanes, MOST_LANES)):
                 rows += sum(pairs, ()) + (0, 0) * (most - len(pairs))
-        points = np.concatenate([*self.points, np.zeros(1, np.uint32)])
-        del self.points, self.arcs
-        return np.array(slots, np.uint32), np.array(rows, np.uint32).reshape(len(slots), -1), points
+        return (
+            np.array(slots, np.uint32),
+            np.array(rows, np.uint32).reshape(len(slots), -1),
+            np.array(self.points, np.uint32),
+        )
 
     def derived(self, head: Nonterminal, count: int, seed: int) -> list[Any]:
         """At most that many, each a `str` of characters or a tuple of words."""

@@ -1,4 +1,4 @@
-"""From groups, repeats and long literals to plain rules. Nothing else in gramga expands them."""
+"""From groups, repeats and long literals to plain rules, for the recognisers and the analyses."""
 
 from collections.abc import Callable
 
