@@ -33,11 +33,11 @@ def test_a_log_has_the_fields_of_its_regular_expression(weighted):
 
 
 def test_a_rule_for_each_template():
-    text = "S -> Up | Down\nUp -> 'up ' [0-9]+ ' s'\nDown -> 'down by ' Name"
+    text = "S -> Up | Down\nUp -> 'up' ' '+ [0-9]+ ' s'\nDown -> 'down by ' Name"
     text += "\nName -> Letter Name | Letter\nLetter -> [a-z]"
     assert rows(text, "up 12 s", "down by ann") == [
-        {"template": "<Up>", "Up": "12", "Name": None},
-        {"template": "<Down>", "Up": None, "Name": "ann"},
+        {"template": "up <*> s", "Up": "12", "Name": None},
+        {"template": "down by <Name>", "Up": None, "Name": "ann"},
     ]
     assert rows(text, "down by ann", nested=True) == [{"Down": {"Name": "ann"}}]
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from gramga._core.trees.rows import Role
 from gramga.grammar.expressions import Alternatives, Group, Items, Repeat, Tallied, nonterminals_in
-from gramga.grammar.fields import Fields
+from gramga.grammar.fields import Fields, is_blank
 from gramga.grammar.syntax import Syntax
 from gramga.grammar.weights import bare, tally_and_item, weight_and_items
 from gramga.rules import Nonterminal, namer
@@ -86,9 +86,15 @@ class Layout:
         """As in `opened <Path> for <*>`."""
 
         def shown(item: Any) -> str:
+            if not isinstance(item, str) and is_blank(item):
+                return " "
             return item if isinstance(item, str) else f"<{item.name}>" if isinstance(item, Nonterminal) else "<*>"
 
-        return (" " if self.written.tokens or self.written.symbols == "words" else "").join(map(shown, items))
+        if len(items) == 1 and items[0] in self.written.rules and items[0] not in self.fields.whole:
+            bodies = self.fields.syntax.rules[items[0]]  # type: ignore[index]
+            items = bodies[0] if len(bodies) == 1 else items  # a rule that is one template
+        gap = " " if self.written.tokens or self.written.symbols == "words" else ""
+        return gap.join(map(shown, items)).strip(" ")
 
     def is_distinctive(self, items: Items) -> bool:
         """Whether the columns that an alternative fills may fail to show that it was taken."""

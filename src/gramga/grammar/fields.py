@@ -1,6 +1,7 @@
 """Which parts of a grammar are fields: those whose text varies, and is one value rather than several."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from gramga.errors import choose
 from gramga.grammar.expressions import Alternatives, Group, Item, Repeat, nonterminals_in, walk
@@ -9,6 +10,13 @@ from gramga.grammar.syntax import Syntax
 from gramga.rules import CharClass, Nonterminal
 
 JOINERS = set(".:-/")  # between the parts of a time, an address or a version
+
+BLANKS = CharClass.of(" \t\r\n")
+
+
+def is_blank(item: Item) -> bool:
+    leaves = (leaf for leaf in walk([(item,)]) if not isinstance(leaf, Group | Repeat))
+    return all(isinstance(leaf, str | CharClass) and all(one in BLANKS for one in leaf) for leaf in leaves)
 
 
 class Fields:
@@ -39,13 +47,17 @@ class Fields:
         self.bearing = self.bearing if self.is_chosen else self.varying
 
     def varies(self, alternatives: Alternatives) -> bool:
-        return len(alternatives) > 1 or any(
-            (isinstance(item, Group) and len(item.alternatives) > 1)
-            or (isinstance(item, Repeat) and item.least != item.most)
-            or (isinstance(item, CharClass) and len(item) > 1)
-            or (isinstance(item, Nonterminal) and item in self.varying)
-            for item in walk(alternatives)
-        )
+        """In more than the amount of white space."""
+        if all(is_blank(item) for body in alternatives for item in body):
+            return False
+        return len(alternatives) > 1 or any(map(self.is_varying, chain(*alternatives)))
+
+    def is_varying(self, item: Item) -> bool:
+        if isinstance(item, Repeat):
+            return not is_blank(item) and (item.least != item.most or self.is_varying(item.item))
+        if isinstance(item, Group):
+            return self.varies(item.alternatives)
+        return len(item) > 1 and not is_blank(item) if isinstance(item, CharClass) else item in self.varying
 
     def is_list(self, head: Nonterminal) -> bool:
         """Whether it is a repeat that is written as recursion."""
@@ -83,7 +95,7 @@ class Fields:
     def is_nameless(self, item: Item) -> bool:
         """Whether it varies, but holds no field. It is then one itself, or part of one."""
         is_named = isinstance(item, Nonterminal)
-        return not self.is_chosen and not is_named and self.varies(((item,),)) and not self.parts(((item,),))
+        return not self.is_chosen and not is_named and self.is_varying(item) and not self.parts(((item,),))
 
     def is_bearing(self, item: Item) -> bool:
         return not self.bearing.isdisjoint(nonterminals_in([(item,)]))
