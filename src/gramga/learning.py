@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -36,28 +37,38 @@ def check_run_options(executor: object, path: object, progress: object, path_nam
     check_type("progress", progress, Callable, "a function")
 
 
+def untaught_search(sample: Sample, oracle: Oracle | None, seed: int, options: Options) -> Search:
+    """Folding for text with fields in it, and else the islands, which can also use a teacher or a start."""
+    from gramga.learner.folding_method import FoldingSearch, has_fields
+
+    max_errors, start = options.max_errors, options.start
+    islands = partial(DefaultSearch, sample, oracle, seed=seed, max_errors=max_errors, start=start)
+    if start or (oracle and oracle.available) or not has_fields(sample.examples):
+        return islands()
+    return FoldingSearch(sample, seed, partial(digest, sample.examples, max_errors, None), islands)
+
+
 def default_search(sample: Sample, oracle: Oracle | None, seed: int, options: Options) -> Search:
-    """Drafts for text with a teacher, and else the islands. A run loads only what it needs."""
+    """Drafts for text with a teacher. A run loads only what it needs."""
     start, tokens, symbols = options.start, options.tokens, sample.examples.symbols
     if start is not None and symbols_needed(start) not in (None, symbols):
         raise InputError(f"the start grammar has {start.symbols}, but the examples have {symbols}")
-    islands: Callable[[], Search] = partial(
-        DefaultSearch, sample, oracle, seed=seed, max_errors=options.max_errors, start=start
-    )
+    untaught: Callable[[], Search] = partial(untaught_search, sample, oracle, seed, options)
     if oracle is None and not tokens:
-        return islands()
+        return untaught()
 
     from gramga.learner.masking import MaskedSearch
     from gramga.learner.text_method import TextSearch, is_text
     from gramga.learner.tokens.given import Given
 
     given = Given.of(tokens, start, sample.examples)
-    if given.tokens and (tokens or oracle):
-        islands = partial(MaskedSearch, sample, given, seed=seed, max_errors=options.max_errors)
+    if given.tokens:
+        begin = partial(untaught_search, oracle=None, seed=seed, options=replace(options, start=None))
+        untaught = partial(MaskedSearch, sample, given, begin)
     if oracle is None or not oracle.available or not (given.tokens or is_text(sample.examples)):
-        return islands()
+        return untaught()
     identity = partial(digest, sample.examples, options.max_errors, start, tokens)
-    return TextSearch(sample, oracle, given, seed, identity, islands)
+    return TextSearch(sample, oracle, given, seed, identity, untaught)
 
 
 def method_named(name: str, settings: dict[str, Any], options: Options) -> Method:

@@ -10,6 +10,7 @@ from gramga.results import TEACHER, Result
 from gramga.rules import join
 
 LISTED, SHOWN, SHOWN_LENGTH = 20, 4, 50
+TRUSTED_RECALL, FEW_MEMBERS = 0.9, 30
 REASONS = {
     "converged": "further search looked pointless",
     "time limit": "it reached the time limit",
@@ -60,12 +61,15 @@ def fit(result: Result, examples: Examples) -> str:
 
 
 def note_estimates(result: Result, examples: Examples) -> None:
+    members = int(examples.labels.sum())
     if result.recall is not None:
         note(f"Recall: it accepted {math.floor(100 * result.recall)}% of some members that it had not learned from.")
     if result.precision is not None:
         note(f"Precision: the teacher accepts {math.floor(100 * result.precision)}% of its fresh strings.")
-        strings = typical(result.grammar, examples.corpus.lengths[examples.labels], SHOWN, result.seed, SHOWN_LENGTH)
-        note_list("Typical strings:", [shown(join(string, examples.symbols)) for string in strings])
+    elif members < FEW_MEMBERS if result.recall is None else result.recall < TRUSTED_RECALL:
+        note("The sample is too small to trust the grammar: more members would probably show more of the format.")
+    strings = typical(result.grammar, examples.corpus.lengths[examples.labels], SHOWN, result.seed, SHOWN_LENGTH)
+    note_list("Typical strings:", [shown(join(string, examples.symbols)) for string in strings])
 
 
 def summarise(result: Result, examples: Examples) -> None:

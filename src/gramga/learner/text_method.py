@@ -27,7 +27,7 @@ def is_text(examples: Examples) -> bool:
 
 
 class TextSearch(Search):
-    """The islands take over if the teacher is lost before there is a draft."""
+    """A search that needs no teacher takes over if the teacher is lost before there is a draft."""
 
     def __init__(
         self,
@@ -36,13 +36,13 @@ class TextSearch(Search):
         given: Given,
         seed: int,
         digest: Callable[[], str],
-        islands: Callable[[], Search],
+        untaught: Callable[[], Search],
     ) -> None:
-        self.drafts, self.make_digest, self.make_islands = Drafts(sample, oracle, seed, given), digest, islands
+        self.drafts, self.make_digest, self.make_untaught = Drafts(sample, oracle, seed, given), digest, untaught
         self.steps = self.drafts.steps()
-        self.islands: Search | None = None
+        self.untaught: Search | None = None
         self.unmeasured: Grammar | None = None
-        self.inherited = False  # `unmeasured` is from a checkpoint of the islands
+        self.inherited = False  # `unmeasured` is from a checkpoint of another search
 
     @cached_property
     def digest(self) -> str:
@@ -54,12 +54,12 @@ class TextSearch(Search):
 
     @property
     def evaluations(self) -> int:
-        return self.drafts.evaluations + (self.islands.evaluations if self.islands else 0)
+        return self.drafts.evaluations + (self.untaught.evaluations if self.untaught else 0)
 
     @property
     def left_out(self) -> int:
-        if self.islands:
-            return self.islands.left_out
+        if self.untaught:
+            return self.untaught.left_out
         return len(self.drafts.members) - len(self.drafts.chosen) if self.drafts.chosen else 0
 
     @property
@@ -68,12 +68,12 @@ class TextSearch(Search):
 
     def step(self, mapper: Mapper) -> str | None:
         drafts, oracle = self.drafts, self.drafts.oracle
-        if not oracle.available and not self.islands:
+        if not oracle.available and not self.untaught:
             if self.best():
                 raise NoMoreQuestions
-            self.islands = self.make_islands()
-        if self.islands:
-            return self.islands.step(mapper)
+            self.untaught = self.make_untaught()
+        if self.untaught:
+            return self.untaught.step(mapper)
         if self.inherited and self.unmeasured:
             drafts.inherit(self.unmeasured)
             self.inherited = False
@@ -88,30 +88,30 @@ class TextSearch(Search):
             return "query limit" if oracle.is_nearly_spent and self.best() else None
         if self.best():
             return "converged"
-        self.islands = self.make_islands()
+        self.untaught = self.make_untaught()
         return None
 
     def wrap_up(self) -> None:
-        if not self.islands:
+        if not self.untaught:
             self.drafts.wrap_up()
 
     def best(self) -> Grammar | None:
-        if self.islands:
-            return self.islands.best()
+        if self.untaught:
+            return self.untaught.best()
         return result.grammar if (result := self.drafts.result()) else self.unmeasured
 
     def state(self) -> State | None:
-        if self.islands:
-            return self.islands.state()
+        if self.untaught:
+            return self.untaught.state()
         if self.inherited:
             return None
         return self.drafts.state() | {"digest": self.digest, "steps": self.drafts.round + bool(self.drafts.result())}
 
     def restore(self, state: State) -> None:
         if "round" not in state:
-            islands = self.make_islands()
-            islands.restore(state)
-            self.drafts.seed, self.unmeasured, self.inherited = islands.seed, islands.best(), islands.best() is not None
+            earlier = self.make_untaught()
+            earlier.restore(state)
+            self.drafts.seed, self.unmeasured, self.inherited = earlier.seed, earlier.best(), earlier.best() is not None
             self.drafts.mark()
         elif state["digest"] != self.digest:
             raise checkpoints.mismatch()

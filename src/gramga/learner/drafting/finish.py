@@ -1,11 +1,6 @@
 """From the draft's table to rules that a person would write."""
 
-import heapq
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,41 +15,13 @@ from gramga.grammar.expressions import (
 )
 from gramga.grammar.syntax import Syntax
 from gramga.learner.drafting.draft import Draft
-from gramga.learner.drafting.naming import named
+from gramga.learner.naming import named
+from gramga.learner.sharing import with_shared_parts
 from gramga.learner.tokens.kinds import Kinds
 from gramga.learner.tokens.spelled import SpelledTokens
 from gramga.rules import Nonterminal, SymbolKind
 
-USE, RULE = 2, 3  # the size of an alternative that is one nonterminal, and what one more rule costs the reader
 LONE_CHARACTER = 0.3  # it will be part of a class
-CANDIDATES = 30
-
-
-def with_shared_parts(rows: list[int], sizes: Sequence[float]) -> list[int]:
-    """Sets as bits. What several have in common becomes a set of its own, whose bit is `len(sizes)` plus its place."""
-
-    @cache
-    def saving(bits: int) -> float:
-        return sum(sizes[bit] if bit < len(sizes) else USE for bit in set_bits(bits)) - USE
-
-    def gain(common: int) -> float:
-        return (sum(row & common == common for row in rows) - 1) * saving(common) - RULE * (common not in rows)
-
-    while True:
-        pairs = Counter(common for a, b in combinations(rows, 2) if (common := a & b))
-        count = len(rows)
-        likeliest = heapq.nlargest(CANDIDATES, pairs, key=lambda common: saving(common) * pairs[common] ** 0.5)
-        taken = 0
-        for common in sorted(likeliest, key=gain, reverse=True):
-            if not common & taken and saving(common) > 0 and gain(common) > 0:
-                rows = rows if common in rows else [*rows, common]
-                place, taken = rows.index(common), taken | common
-                bit = 1 << len(sizes) + place
-                rows = [
-                    row ^ common | bit if row & common == common and k != place else row for k, row in enumerate(rows)
-                ]
-        if not taken and len(rows) == count:
-            return rows
 
 
 def separator_in(body: Items, head: Nonterminal) -> Items | None:

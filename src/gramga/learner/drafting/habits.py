@@ -1,42 +1,20 @@
 """What members look like from close up: which tokens follow which, and which are brackets."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, islice, permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gramga.learner.brackets import MOST_OPENERS, enclosers, summands
 from gramga.learner.drafting.draft import numbers_of
 from gramga.learner.tokens.kinds import Kinds
 
 USUAL_BRACKETS = ("()", "[]", "{}")
 NESTING = 0.9  # of the members that have one of those; in the rest it may be quoted or escaped
-MOST_OPENERS = 4  # of one closer
 CONTENTS, SHORT_CONTENT = 8, 7  # of each bracket, and their tokens
 CHANCES = 4  # questions that may show two tokens to be neighbours
-
-
-def enclosers(string: str, closers: dict[str, str]) -> list[int] | None:
-    """For each place between tokens, where the innermost bracket around it opens; None if they do not nest."""
-    opened, found, closing = [-1], [-1], set(closers.values())
-    for at, token in enumerate(string):
-        if token in closers:
-            opened.append(at)
-        elif token in closing and (len(opened) < 2 or closers[string[opened.pop()]] != token):
-            return None
-        found.append(opened[-1])
-    return found if len(opened) == 1 else None
-
-
-def summands(total: NDArray[np.int64], parts: dict[str, NDArray[np.int64]], most: int) -> Iterator[str]:
-    """Sets of at most so many tokens whose counts add up to the total, as `function`, `if` and `do` to `end`."""
-    if not total.any():
-        yield ""
-        return
-    rest, first = {token: part for token, part in parts.items() if (part <= total).all()}, np.flatnonzero(total)[0]
-    for token in [token for token, part in rest.items() if part[first]][: 8 * bool(most)]:
-        yield from (token + others for others in summands(total - rest.pop(token), rest, most - 1))
 
 
 def bracket_pairs(members: Sequence[str], usual: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Names for learned rules, after what they hold."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from functools import cache
 
 from gramga.grammar.expressions import (
@@ -40,8 +40,8 @@ def name_of_leaves(alternatives: Alternatives) -> str | None:
         return None
     if all(len(body) == 1 and isinstance(body[0], str) for body in alternatives):
         words = list(filter(None, map(word_in, leaves)))
-        if len(words) == len(leaves):
-            return "Or".join(words) if len(words) < 3 else "Keyword"
+        if len(words) == len(leaves) or all(str(leaf)[0].isalpha() for leaf in leaves):
+            return "Or".join(words) if len(words) == len(leaves) < 3 else "Keyword"
         if not any(str(leaf)[0].isalnum() for leaf in leaves) or words:
             return "Operator" if len(leaves) > 2 else "Sign"
     characters = CharClass.of(
@@ -107,8 +107,11 @@ def name_of(alternatives: Alternatives, tokens: Container[Nonterminal], wish: Wi
     return "Expression" if own & {"Operation", "Expression"} else None
 
 
-def named(syntax: Syntax, kept: Container[Nonterminal]) -> Syntax:
-    """S, then the rules in the order of their first mention. One that is a lone literal is written out."""
+def named(syntax: Syntax, kept: Collection[Nonterminal], hint: Wisher = lambda _: None) -> Syntax:
+    """S, then the rules in the order of their first mention. One that is a lone literal is written out.
+
+    A rule whose shape suggests no name takes the hint for it, or else a letter.
+    """
     literals = {
         head: bodies[0][0] for head, bodies in syntax.parser_rules.items() if is_literal(bodies) and head not in kept
     }
@@ -122,7 +125,9 @@ def named(syntax: Syntax, kept: Container[Nonterminal]) -> Syntax:
         if not isinstance(item, Nonterminal) or item == syntax.start or item in begun:
             return None
         begun.add(item)
-        return item.name.capitalize() if item in tokens or item in kept else name_of(rules[item], tokens, wish)
+        if item in tokens or item in kept:
+            return item.name.capitalize()
+        return name_of(rules[item], tokens.union(kept), wish) or hint(item)
 
     letters = map(default_name, range(len(order)))
     names = {head: head if head in kept else Nonterminal(fresh(wish(head) or next(letters).name)) for head in order}

@@ -1,0 +1,111 @@
+"""Lines of a log, as a header and one of many templates. Words that vary between a template's lines are its fields."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gramga.learner.folding.conventions import share_of
+from gramga.learner.folding.known import KNOWN, finder
+from gramga.learner.folding.settings import Settings
+
+# The pieces of a word. Any that holds a digit is a value, and so is a month or a weekday.
+PIECES = {name: finder(name) for name in KNOWN} | {
+    "Number": r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)?(?![^\W_])",
+    "Code": r"[^\W\d_]*+[0-9][^\W_]*+",
+    "Letters": r"[^\W\d_]+",
+}
+PIECE = re.compile("|".join([*(f"(?P<{name}>{pattern})" for name, pattern in PIECES.items()), "."]))
+LITERAL = ("Letters", None)
+PLAIN = re.compile(r"[^\W\d_]{2}")
+FEWEST_TEMPLATES, FEWEST_WORDS = 3, 2.5
+
+
+class Piece(NamedTuple):
+    kind: str | None  # a group of `PIECE`; None for a sign
+    text: str
+
+
+class Line(NamedTuple):
+    spaces: list[str]  # around its words
+    words: list[str]
+
+    @classmethod
+    def of(cls, text: str, has_bars: bool) -> "Line":
+        """Where bars part the columns, each ends a word."""
+        parts = re.split(r"([^\s|]*\||[^\s|]+)" if has_bars else r"(\S+)", text)
+        return cls(parts[::2], parts[1::2])
+
+
+def pieces_of(word: str) -> list[Piece]:
+    return [Piece(match.lastgroup, match[0]) for match in PIECE.finditer(word)]
+
+
+def masked(word: str) -> str:
+    """With a null for each stretch of values."""
+    return re.sub(r"\0(?:\W*\0)+", "\0", "".join(text if kind in LITERAL else "\0" for kind, text in pieces_of(word)))
+
+
+def header_width(masks: Sequence[Sequence[str]], settings: Settings) -> int:
+    """In words: up to the last of the first columns in which nearly all lines have a value, or all one word."""
+    width = 0
+    for column, words in enumerate(zip(*masks, strict=False)):
+        if share_of("\0" in word for word in words) >= settings.nearly_all:
+            width = column + 1
+        elif width == column > 0 and len(set(words)) == 1:
+            width += 1
+        elif column >= width + 2:
+            break
+    return width
+
+
+def agreement(template: Sequence[str | None], mask: Sequence[str]) -> float:
+    """The share of the places that are constant in either, in which the two agree."""
+    pairs = [(a, b) for a, b in zip(template, mask, strict=True) if re.search(r"\w", (a or "") + b)]
+    return share_of(a == b for a, b in pairs) if pairs else 1
+
+
+def clustered(masks: Iterable[tuple[str, ...]], settings: Settings) -> list[list[tuple[str, ...]]]:
+    """Masks with the same number of words, most of which agree. The commonest go first."""
+    clusters: dict[int, list[tuple[list[str | None], list[tuple[str, ...]]]]] = defaultdict(list)
+    for mask, _ in Counter(masks).most_common():
+        rivals = clusters[len(mask)]
+        shares = [agreement(template, mask) for template, _ in rivals]
+        if max(shares, default=0) >= settings.agreement:
+            template, members = rivals[shares.index(max(shares))]
+            template[:] = [a if a == b else None for a, b in zip(template, mask, strict=True)]
+            members.append(mask)
+        else:
+            rivals.append((list(mask), [mask]))
+    return [members for own in clusters.values() for _, members in own]
+
+
+class Log(NamedTuple):
+    width: int  # of the header
+    templates: list[list[Line]]  # the lines of each, commonest first
+
+    @classmethod
+    def of(cls, texts: Sequence[str], settings: Settings) -> "Log":
+        has_bars = share_of("|" in text for text in texts) >= settings.nearly_all
+        lines = [Line.of(text, has_bars) for text in texts]
+        mask_of = {word: masked(word) for word in {word for line in lines for word in line.words}}
+        masks = [tuple(map(mask_of.__getitem__, line.words)) for line in lines]
+        width, by_mask = header_width(masks, settings), defaultdict(list)
+        for line, mask in zip(lines, masks, strict=True):
+            by_mask[mask[width:]].append(line)
+        clusters = clustered((mask[width:] for mask in masks), settings)
+        templates = [[line for mask in cluster for line in by_mask[mask]] for cluster in clusters]
+        return cls(width, sorted(templates, key=len, reverse=True))
+
+    def constants(self, lines: Sequence[Line]) -> list[str]:
+        """The words that all those lines of a template have, past the header."""
+        columns = list(zip(*(line.words for line in lines), strict=True))[self.width :]
+        return [column[0] for column in columns if len(set(column)) == 1]
+
+    def is_plausible(self, settings: Settings) -> bool:
+        """Most lines repeat one of several templates, which hold plain words: a few, or one if there is a header."""
+        repeated = [lines for lines in self.templates if len(lines) > 1]
+        covered, total = sum(map(len, repeated)), sum(map(len, self.templates))
+        plain = sum(len(lines) * sum(map(bool, map(PLAIN.search, self.constants(lines)))) for lines in repeated)
+        is_wordy = plain > covered * (1 if self.width > 1 else FEWEST_WORDS)
+        return len(repeated) >= FEWEST_TEMPLATES and covered > settings.agreement * total and is_wordy
