@@ -62,11 +62,9 @@ def clustered(parts: Iterable[Pool], alphabet: Alphabet) -> dict[Pool, set[Featu
             if (share := likeness(pool, part)) > settings.likeness
         }
         for pool in sorted(alike, key=alike.__getitem__, reverse=True):
-            lacked, brought = barred(part, pool, alphabet) - pools[pool], barred(pool, part, alphabet)
-            set_aside = sum(pool.held[feature] or math.inf for feature in lacked) / pool.rows.total()
-            if BARE not in lacked | brought and set_aside <= settings.set_aside * (pool.level >= Level.CLAUSE):
+            if barred(part, pool, alphabet) <= pools[pool] and BARE not in (brought := barred(pool, part, alphabet)):
                 pool.add(*part.parts[0], alphabet)
-                pools[pool] |= lacked | brought
+                pools[pool] |= brought
                 break
         else:
             if set(part.held) != {BARE}:

@@ -82,28 +82,17 @@ def part_lists(forest: Forest) -> None:
     forest.number(roles)
 
 
-def join_signs(forest: Forest, levels: list[Level]) -> None:
-    """Those with the same neighbours and enclosers; and unless they are operands, the same signs on either side."""
-    text, tokens = forest.text, forest.tokens
-    sorts: dict[Hashable, dict[str, list[Tally]]] = defaultdict(
-        lambda: defaultdict(lambda: [Counter() for _ in range(5)])
-    )
-    for outer, string in forest.strings():
-        inside, padded = forest.insides[outer], EDGE + string + EDGE
-        signs = EDGE + forest.string(at for at in inside if not tokens[at].is_operand) + EDGE
-        passed = 0
-        for at, left, right in zip(inside, padded, padded[2:], strict=False):
-            token = tokens[at]
-            is_free = token.is_literal and token.inside is None and token.kind not in (*SEPARATORS, "=", ":")
-            is_free &= token.is_operand or len(forest.places[text[at]]) >= forest.settings.few
-            if is_free and not token.is_keyword and levels[at] not in (Level.EXPRESSION, Level.CONDITION):
-                far = () if token.is_operand else (signs[passed], signs[passed + 2])
-                profile = sorts[levels[at], token.is_operand, token.is_operand or forest.follows_operand[at]][text[at]]
-                for tally, key in zip(profile, (left, right, text[outer], *far), strict=False):
+def join_letters(forest: Forest) -> None:
+    """Of the operands that stand for themselves, such as atoms and escapes, those with the same neighbours are one."""
+    profiles: dict[str, list[Tally]] = defaultdict(lambda: [Counter(), Counter(), Counter()])
+    for outer, row in forest.strings():
+        padded = EDGE + row + EDGE
+        for at, left, symbol, right in zip(forest.insides[outer], padded, row, padded[2:], strict=False):
+            if (token := forest.tokens[at]).is_literal and token.is_operand and token.inside is None:
+                for tally, key in zip(profiles[symbol], (left, right, forest.text[outer]), strict=True):
                     tally[key] += 1
-            passed += not token.is_operand
-    kinds = {key: leader for sort in sorts.values() for key, leader in leaders(sort, forest.settings.kinds).items()}
-    forest.number(kinds.get(symbol, symbol) for symbol in text)
+    kinds = leaders(profiles, forest.settings.kinds)
+    forest.number(kinds.get(symbol, symbol) for symbol in forest.text)
 
 
 def assign_roles(forest: Forest) -> dict[str, Level]:
@@ -123,5 +112,5 @@ def assign_roles(forest: Forest) -> dict[str, Level]:
         for symbol, level in zip(forest.text, levels, strict=True)
     )
     for _ in range(2):  # what was joined shows more that is alike
-        join_signs(forest, levels)
+        join_letters(forest)
     return {symbol: levels[places[0]] for symbol, places in forest.places.items()}

@@ -19,7 +19,7 @@ class Settings:
     doubt: float = 0.03  # the chance of a new value, below which a field has shown all that it takes
     longest_list: int = 12  # of words that are written out
 
-    kinds: Test = Test(4, 15)  # of signs that may stand for each other
+    kinds: Test = Test(4, 15)  # of letters and escapes that may stand for each other
     states: Test = Test(5, 10)  # after the same symbol
     slots: Test = Test(4, 15)  # side by side in one automaton
     brackets: Test = Test(6, 8)  # the same pair in two places
@@ -31,7 +31,6 @@ class Settings:
     absence: float = 30  # nats of surprise that bar a symbol from a bag,
     pair_absence: float = 8  # a symbol from beside another,
     clause_absence: float = 2  # and a step from a clause
-    set_aside: float = 0.4  # of a pool's strings may go back to their own bags, so that one more can join
     copying: float = 14  # symbols that writing a state out may add to the grammar
     agreement: float = 0.6  # the share of their constant words that the lines of one template have in common
 
