@@ -17,7 +17,7 @@ from statistics import mean
 
 import packaging.requirements
 import pytest
-from fuzzers import character_mutants, grammarinator
+from fuzzers import character_mutants, grammarinator, grammarinator_with_seeds
 
 import gramga
 
@@ -106,13 +106,17 @@ FUZZERS = {
 }
 
 
-@pytest.mark.parametrize("fuzzer", FUZZERS)
+@pytest.mark.parametrize("fuzzer", [*FUZZERS, "grammarinator-seeds"])
 @pytest.mark.parametrize("name", PARSERS)
 def test_coverage(timed, benchmark, monkeypatch, name, fuzzer):
     """The time is that of making the five sets of inputs. A peer's figure is the best of its rows."""
     monkeypatch.setattr(json.decoder, "scanstring", json.decoder.py_scanstring)  # which reads the keys
     grammar, seeds = learned(name)
-    sets = timed(f"coverage of {name}", lambda: [FUZZERS[fuzzer](grammar, seeds, seed) for seed in SEEDS], rounds=1)
+    if fuzzer in FUZZERS:
+        runs = (FUZZERS[fuzzer](grammar, seeds, seed) for seed in SEEDS)
+    else:
+        runs = grammarinator_with_seeds(grammar, seeds, INPUTS, SEEDS)
+    sets = timed(f"coverage of {name}", lambda: list(runs), rounds=1)
     assert {len(inputs) for inputs in sets} == {INPUTS}
     counts = [len(arcs(name, inputs)) for inputs in sets]
     benchmark.stats.name += f" {mean(counts):.1f} arcs ({min(counts)} to {max(counts)})"

@@ -10,7 +10,7 @@ import pytest
 from oracle import all_strings, random_grammars
 from written import JSON, expression, spelled, texts
 
-from gramga import Grammar, ParseError, Tree
+from gramga import GramgaError, Grammar, ParseError, Tree
 from gramga.rules import Nonterminal, bodies_by_head
 
 
@@ -134,6 +134,13 @@ def test_long_strings(text, string):
     assert grammar.parse(string).span == (0, len(string))
     with pytest.raises(ParseError):
         grammar.parse(string + "?")
+
+
+def test_a_tree_of_countless_empty_nodes_is_an_error():
+    grammar = Grammar.from_text("".join(f"N{k} -> N{k + 1} N{k + 1}\n" for k in range(60)) + "N60 ->")
+    with pytest.raises(GramgaError, match="too many nodes"):
+        grammar.parse("")
+    assert grammar.sample(2) == ["", ""]
 
 
 def test_threads_share_a_grammar():

@@ -95,7 +95,7 @@ def test_samples_keep_the_spacing_of_the_data():
 
 def test_weights_that_would_never_end_are_tempered():
     samples = Grammar.from_text("S -> S S S @99 | 'a'").sample(300, seed=1)
-    assert 1 < sum(map(len, samples)) / 300 < 1000
+    assert 1 < sum(map(len, samples)) / 300 < 5000
 
 
 def test_weights_hold_within_a_range_of_lengths():

@@ -19,6 +19,7 @@ from gramga.examples.readers.streaming import line_batches
 from gramga.extraction import extractor
 from gramga.extraction.writing import csv_lines, json_lines
 from gramga.grammar import Grammar
+from gramga.parsing.deriving import readable
 from gramga.parsing.parser import Parser
 
 REPORTED = 20
@@ -48,12 +49,10 @@ class Table:
         """Plain lines are streamed. Any other format is read whole."""
         options, binary = self.options, self.grammar.symbols == "bytes"
         path, done = options.file, 0
-        is_plain = options.format in ("lines", "trimmed") or not (
-            options.format or PurePath(path).suffix.lower() in SUFFIXES
-        )
+        is_plain = (options.format or SUFFIXES.get(PurePath(path).suffix.lower())) in (None, "lines", "trimmed")
         if not is_plain or os.path.isdir(path) or options.negative or options.text_column or options.label_column:
             examples = shared.load_examples(options, self.grammar.symbols)
-            yield examples.strings(), examples.where
+            yield [readable(self.grammar, string) for string in examples.strings()], examples.where
             return
         for lines in line_batches(path, binary):
             numbers: Sequence[int] = range(done + 1, (done := done + len(lines)) + 1)

@@ -1,5 +1,6 @@
 """Inputs for fuzzers: random members, covers, mutants of real strings, and near misses."""
 
+import math
 import random
 import warnings
 from collections.abc import Callable, Iterable
@@ -42,8 +43,11 @@ def gathered(draw: Draw, count: int, unique: bool, found: Iterable[Any] = ()) ->
         new = draw(batch)
         if unique:
             seen.update(new := [string for string in dict.fromkeys(new) if string not in seen])
-        strings += new
         drawn, gained, asked = drawn + batch, gained + len(new), asked + batch
+        if len(new) > len(strings):  # copying the longer list would touch each of its strings
+            new[:0], strings = strings, new
+        else:
+            strings += new
     del strings[count:]
     return strings
 
@@ -71,22 +75,23 @@ def fall_short(found: list[Any], count: int, cause: str) -> list[Any]:
 
 
 def members(
-    grammar: Grammar, count: int, rng: random.Random, lengths: Lengths, unique: bool, first: list[Any]
+    grammar: Grammar, count: int, rng: random.Random, lengths: Lengths, unique: bool, found: list[Any]
 ) -> list[Any]:
     """By derivations where they serve; then by lengths, which is exact; and last in order, which misses none."""
-    found = first
-    if grammar._has_weights or lengths == (0, None):
-        generator = grammar._once(Generator)
-        size = count * min(generator.mean_length, limits.SAMPLE_LENGTH if lengths[1] is None else lengths[1])
+
+    def derived(batch: int) -> list[Any]:
+        return within(grammar, grammar._once(Generator).members(batch, rng.getrandbits(64)), lengths)
+
+    def measured(batch: int) -> list[Any]:
+        return grammar._joined(grammar._once(Sampler).members(batch, rng.getrandbits(64), *lengths))
+
+    mean = grammar._once(Generator).mean_length if grammar._has_weights or lengths == (0, None) else math.inf
+    if mean <= 2 * limits.SAMPLE_LENGTH:
+        size = count * min(mean, math.inf if lengths[1] is None else lengths[1])
         limits.check_limit("the number of symbols to sample", int(size), limits.CORPUS_SYMBOLS)
-        found = gathered(
-            lambda n: within(grammar, generator.members(n, rng.getrandbits(64)), lengths), count, unique, found
-        )
+        found = gathered(derived, count, unique, found)
     if len(found) < count:
-        sampler = grammar._once(Sampler)
-        found = gathered(
-            lambda n: grammar._joined(sampler.members(n, rng.getrandbits(64), *lengths)), count, unique, found
-        )
+        found = gathered(measured, count, unique, found)
     if len(found) < count:
         found = list(dict.fromkeys(found + grammar.shortest(count, min_length=lengths[0], max_length=lengths[1])))
     return found[:count] if len(found) > count else found
@@ -118,10 +123,8 @@ def mutator(grammar: Grammar, seeds: list[Any], rng: random.Random) -> Draw:
 
 
 def mutate(grammar: Grammar, seeds: Seeds, count: int, seed: int | None, unique: bool) -> list[Any]:
-    count, draw = (
-        checked(count),
-        mutator(grammar, members_among(grammar, seeds, "seeds"), random.Random(choose_seed(seed))),
-    )
+    count, rng = checked(count), random.Random(choose_seed(seed))
+    draw = mutator(grammar, members_among(grammar, seeds, "seeds"), rng)
     return fall_short(gathered(draw, count, unique), count, "the seeds gave only {} mutants")
 
 

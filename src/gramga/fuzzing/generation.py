@@ -57,7 +57,9 @@ class Generator:
         self.arcs: list[list[Arc]] = [[] for _ in self.numbers]
         for head, options in tempered.options.items():
             self.arcs[self.numbers[head]] = [arc for option in options for arc in self.arcs_of(head, *option)]
-        self.tables = self.packed([self.expanded(arcs) for arcs in self.arcs])
+        self.room, self.most_states = min(ARCS // len(self.arcs), MOST_ARCS_EACH), 2 * len(self.arcs)
+        self.pairs: dict[tuple[int, ...], int] = {}  # their states join `arcs`, and are expanded in their turn
+        self.tables = self.packed([list(map(self.fused, self.expanded(arcs))) for arcs in self.arcs])
 
     def lane(self, symbol: str) -> Lane:
         return BORDER_POINT if symbol == BORDER else self.word_numbers[symbol] if self.words else ord(symbol), 1
@@ -98,7 +100,7 @@ class Generator:
         return Arc(-chance, lanes, states)
 
     def expanded(self, arcs: list[Arc]) -> list[Arc]:
-        room, growing, grown = min(ARCS // len(self.arcs), MOST_ARCS_EACH), sorted(arcs), list[Arc]()
+        room, growing, grown = self.room, sorted(arcs), list[Arc]()
         for _ in range(3 * room):
             if not growing:
                 break
@@ -114,6 +116,15 @@ class Generator:
                     growing, Arc(-rarity * following.rarity, lanes + following.lanes, following.states + states[1:])
                 )
         return grown + growing
+
+    def fused(self, arc: Arc) -> Arc:
+        """Its first two states as one, so that the end of the first and the start of the second can share a step."""
+        if len(pair := arc.states[:2]) < 2 or any(len(n.states) >= MOST_PUSHES for n in self.arcs[pair[0]]):
+            return arc
+        if pair not in self.pairs and len(self.arcs) < self.most_states:
+            self.pairs[pair] = len(self.arcs)
+            self.arcs.append([each._replace(states=(*each.states, pair[1])) for each in self.arcs[pair[0]]])
+        return arc._replace(states=(self.pairs[pair], *arc.states[2:])) if pair in self.pairs else arc
 
     def packed(self, states: list[list[Arc]]) -> tuple[Any, Any, Any]:
         slots: list[tuple[int, int, int]] = []

@@ -78,7 +78,7 @@ class Plan:
             raise InputError(EMPTY_LANGUAGE)
         limits.check_limit("the length of a sample", choices.shortest[choices.start].length, limits.SAMPLE_LENGTH)
         self.options: Options = {
-            head: [option for option in options[head] if self.is_productive(option[0])] for head in self.shortest
+            head: [option for option in options[head] if self.is_usable(head, option[0])] for head in self.shortest
         }
 
     def check_texts(self) -> None:
@@ -90,8 +90,10 @@ class Plan:
                 place = self.choices.syntax.place_of(self.choices.texts[head].site[0])
                 raise InputError(f"{place}{text!r:.60} has a weight, but is no text of what it follows")
 
-    def is_productive(self, body: Body) -> bool:
-        return all(symbol in self.shortest for symbol in body if type(symbol) is Nonterminal)
+    def is_usable(self, head: Nonterminal, body: Body) -> bool:
+        """Whether it derives a string, and one that is not far too long for a sample."""
+        is_productive = all(symbol in self.shortest for symbol in body if type(symbol) is Nonterminal)
+        return is_productive and self.length(body) <= max(2 * limits.SAMPLE_LENGTH, self.shortest[head].length)
 
     def length(self, body: Body) -> int:
         """The least, borders included."""

@@ -10,7 +10,7 @@ from gramga.grammar.facts import components
 from gramga.rules import Body, CharClass, Nonterminal, Symbol
 
 MOST_VARIETY = 7  # bits
-USUAL_GROWTH, FITTED_GROWTH = 100, 10_000  # symbols that recursion may add to a derivation, on average
+USUAL_GROWTH, FITTED_GROWTH = 100, 1000  # symbols that recursion may add to a derivation, on average
 VISIT = 0.05  # what a rule counts for, beside its symbols
 ROUNDS, HALVINGS = 1000, 7
 
@@ -29,6 +29,7 @@ class Tempering:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.has_weights = plan, plan.grammar._has_weights
+        self.gaps = set(plan.choices.gaps.values())
         self.options: Options = {}
         self.sizes: dict[Nonterminal, float] = {}
         self.bits: dict[Nonterminal, float] = {}
@@ -40,18 +41,19 @@ class Tempering:
                 self.options[head] = normalised(self.varied(head))
             (head, *others) = component
             again = sum(chance * body.count(head) for body, chance in self.options[head])
-            if others or again > 0.9:
+            size = sum(chance * self.known_size(body) for body, chance in self.options[head])
+            is_nest = again and not self.has_weights and size > (1 - again) * 10 * USUAL_GROWTH  # of repeats in repeats
+            if others or again > 0.9 or is_nest:
                 self.temper(component)
             else:
-                self.sizes[head] = sum(c * self.known_size(body) for body, c in self.options[head]) / (1 - again)
+                self.sizes[head] = size / (1 - again)
 
     def variety(self, body: Body) -> float:
         """The logarithm of its number of derivations. A nonterminal that is not yet known is recursive."""
-        gaps = self.plan.choices.gaps.values()
         return sum(
             self.bits.get(s, math.inf) if type(s) is Nonterminal else math.log2(len(s)) if type(s) is CharClass else 0
             for s in body
-            if s not in gaps
+            if s not in self.gaps
         )
 
     def varied(self, head: Nonterminal) -> list[tuple[Body, float]]:
@@ -72,12 +74,10 @@ class Tempering:
         numbers: dict[Symbol, int] = {head: number for number, head in enumerate(component)}
         rules = [(head, body, chance) for head in component for body, chance in self.options[head]]
         heads, given = np.array([numbers[head] for head, _, _ in rules]), np.array([chance for _, _, chance in rules])
-        users, used = np.array(
-            [(k, numbers[s]) for k, (_, body, _) in enumerate(rules) for s in body if s in numbers]
-        ).T
-        grows = np.isin(np.arange(len(rules)), users) & [
-            body != self.plan.shortest[head].body for head, body, _ in rules
-        ]
+        uses = [(k, numbers[symbol]) for k, (_, body, _) in enumerate(rules) for symbol in body if symbol in numbers]
+        users, used = np.array(uses).T
+        is_way_out = np.array([body == self.plan.shortest[head].body for head, body, _ in rules])
+        grows = np.isin(np.arange(len(rules)), users) & ~is_way_out
         own = np.array([self.known_size(body) for _, body, _ in rules])
 
         def tried(factor: float, most: float) -> tuple[np.ndarray, np.ndarray] | None:
@@ -94,13 +94,14 @@ class Tempering:
 
         best = tried(1e-80, math.inf) or (given, np.full(len(component), math.inf))
         least = float(best[1][0])
-        if found := tried(1, 4 * least + (FITTED_GROWTH if self.has_weights else USUAL_GROWTH)):
+        most = 4 * least + (FITTED_GROWTH if self.has_weights else USUAL_GROWTH)
+        if found := tried(1, most * 10 if self.has_weights else most):
             best = found
         else:
             low, high = math.log2(given.min()) - 10, 0.0
             for _ in range(HALVINGS + math.ceil(math.log2(-low))):
                 middle = (low + high) / 2
-                found = tried(2**middle, 4 * least + USUAL_GROWTH)
+                found = tried(2**middle, most)
                 best, low, high = (found, middle, high) if found else (best, low, middle)
         self.sizes.update(zip(component, best[1].tolist(), strict=True))
         self.options.update((head, []) for head in component)

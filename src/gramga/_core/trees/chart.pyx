@@ -13,6 +13,8 @@ from gramga._core.support.containers cimport append, clear, entry, extended, fil
 from gramga._core.support.runtime cimport POLL_WORK, poll, release, reserve, within
 from gramga._core.trees.program cimport ACCEPTED, CALL, NONE, REJECTED, RETURN
 
+from gramga.errors import LimitError
+
 cdef enum:
     OPEN = -2
     END_BIT = 255  # a letter's bit is its remainder by this
@@ -127,12 +129,17 @@ cdef class Chart:
     cdef int tell(self, int index, int position, Ints* out) except -1:
         """The events of a finished nonterminal, from right to left."""
         cdef int size = self.program.grammar.size, event
+        cdef Py_ssize_t steps = 16 * <Py_ssize_t>self.item_count + (1 << 24)  # only empty items can be told twice
         cdef int32_t* told
         cdef Item* item
         self.pending.count = 0
         append(&self.pending, index)
         while self.pending.count:
-            index, event = pop(&self.pending), RETURN
+            index, event, steps = pop(&self.pending), RETURN, steps - 1
+            if steps % POLL_WORK == 0:
+                poll()
+            if not steps:
+                raise LimitError("the tree has too many nodes that derive nothing; simplify the grammar")
             item = self.item(index if index >= 0 else 0)
             if index == NONE:
                 event = CALL
@@ -155,8 +162,6 @@ cdef class Chart:
                 continue
             told = extended(out, 2)
             told[0], told[1] = event, position
-            if out.count & POLL_WORK - 1 == 0:
-                poll()
         return 0
 
     cdef int parse(self, int start, const int32_t* letters, int length, Ints* out) except -1:
