@@ -301,14 +301,14 @@ def test_every_sample_that_nests_is_accepted(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_merging_states_only_widens_and_makes_no_new_neighbours(seed):
     words = drawn(lambda rng: run(rng, "aabc", 0, 6), 30, seed)
-    rows = Counter(tuple(Step(False, symbol) for symbol in [*word, ""]) for word in words)
+    rows = Counter(tuple(("", Step(False, symbol)) for symbol in [*word, ""]) for word in words)
     states = automaton_of(rows, settings.SETTINGS.states)
     for row in rows:
         state = states[0]
-        for step in row:
+        for _, step in row:
             state = state.targets[step]
     pairs = {(a, b) for state in states for a, target in state.targets.items() for b in target.targets}
-    assert pairs == {pair for row in rows for pair in pairwise(row)}
+    assert pairs == {(a, b) for row in rows for (_, a), (_, b) in pairwise(row)}
 
 
 @pytest.mark.parametrize("seed", range(30))

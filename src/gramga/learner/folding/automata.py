@@ -21,35 +21,44 @@ class Step(NamedTuple):
 @dataclass(eq=False, slots=True)
 class State:
     counts: Counter[Step] = field(default_factory=Counter)
+    leads: Counter[str] = field(default_factory=Counter)  # the symbols that its phrases start with
     targets: dict[Step, "State"] = field(default_factory=dict)
 
+    def take(self, other: "State") -> None:
+        self.counts.update(other.counts)
+        self.leads.update(other.leads)
 
-def prefix_tree(rows: Mapping[tuple[Step, ...], int]) -> State:
+
+Rows = Mapping[tuple[tuple[str, Step], ...], int]  # each step after the first symbol of its phrase, if it has one
+
+
+def prefix_tree(rows: Rows) -> State:
     start = State()
     for row, count in rows.items():
         state = start
-        for step in row:
+        for lead, step in row:
             state.counts[step] += count
+            state.leads[lead] += count
             state = state.targets.get(step) or state.targets.setdefault(step, State())
     return start
 
 
 def gain_of(red: State, blue: State, test: Test) -> float:
     """Of reading the blue subtree from the red state: a bit for each step that they share, less the surprise."""
-    tried: dict[State, Counter[Step]] = defaultdict(Counter)
+    tried: dict[State, State] = defaultdict(State)
     pending = [(red, blue)]
     while pending:
         kept, folded = pending.pop()
-        tally = tried[kept]
+        tried[kept].take(folded)
         for step, target in folded.targets.items():
-            tally[step] += folded.counts[step]
             if step.symbol and step in kept.targets:
                 pending.append((kept.targets[step], target))
     gain = test.tolerance
-    for state, tally in tried.items():
-        if (cost := surprise(state.counts, tally, test.patience)) > test.tolerance:
+    for state, other in tried.items():
+        cost = surprise(state.counts, other.counts, test.patience)
+        if max(cost, surprise(state.leads, other.leads, test.patience)) > test.tolerance:
             return -math.inf
-        gain += math.log(2) * len(tally.keys() & state.counts.keys()) - cost
+        gain += math.log(2) * len(other.counts.keys() & state.counts.keys()) - cost
     return gain
 
 
@@ -57,7 +66,7 @@ def fold(red: State, blue: State) -> None:
     pending = [(red, blue)]
     while pending:
         kept, folded = pending.pop()
-        kept.counts.update(folded.counts)
+        kept.take(folded)
         for step, target in folded.targets.items():
             if (own := kept.targets.setdefault(step, target)) is not target:
                 pending.append((own, target))
@@ -65,10 +74,11 @@ def fold(red: State, blue: State) -> None:
 
 def ends_a_list(earlier: State, last: State, blue: State) -> bool:
     """A step was optional twice running, so it repeats at will, and the longest list was just the longest so far."""
-    return blue.counts.keys() < last.counts.keys() and not earlier.counts.keys().isdisjoint(blue.counts)
+    is_less = blue.counts.keys() < last.counts.keys() and blue.leads.keys() <= last.leads.keys()
+    return is_less and not earlier.counts.keys().isdisjoint(blue.counts)
 
 
-def automaton_of(rows: Mapping[tuple[Step, ...], int], test: Test) -> list[State]:
+def automaton_of(rows: Rows, test: Test) -> list[State]:
     """Its states, of which the start is the first. The commonest step to a new state is settled first."""
     start = prefix_tree(rows)
     reds = {start: (start, "")}  # with the state and the symbol that first led to each

@@ -16,8 +16,14 @@ QUOTES = ('"""', "'''", '"', "'", "`")
 COMMENTS = {"#": "\n", "//": "\n", "--": "\n", ";": "\n", "%": "\n", "/*": "*/", "<!--": "-->"}
 COMPARISONS = ("<=", ">=", "!=", "~=")
 JOINERS = {"-": 0.5, ".": 0.8}  # a sign is a part of words if this share of it stands between letters
+PROSE = r"[^\W\d]{2} [^\W\d]{2}"
+KEY, VALUE = r"[ \t-]*[\w.$][\w.\[\]@/-]*[ \t]*[=:][ \t]*", r"(\S(?:.*\S)?)"
+ENTRY = re.compile(f"^({KEY}){VALUE}", re.MULTILINE)
+FREE_VALUE = re.compile(
+    rf"^({KEY}|(?!{KEY})(?:[ \t]*+- |[ \t]++(?![#;]))){VALUE}", re.MULTILINE
+)  # or an item, or a line that goes on
 LONG_HEX = 6  # no word of this length is likely to be made of a to f
-TAG, SIGN, NOTHING = r"[^\W\d][\w:.-]*+", r"[^\w\s()\[\]{}\"'`\\,\0]", "(?!)"
+TAG, SIGN, NOTHING = r"[^\W\d][\w:.-]*+", r"[^\w\s()\[\]{}\"'`\\,;\0]", "(?!)"
 
 
 class Lexeme(NamedTuple):
@@ -33,6 +39,7 @@ class Conventions:
     has_escapes: bool = False  # a backslash takes the next character with it
     has_tags: bool = False
     has_words: bool = True  # or else letters are symbols, as atoms are in a formula
+    has_free_values: bool = False  # after a key, the rest of the line is any text
     joiners: str = ""
     known: tuple[str, ...] = ()
     hex_widths: tuple[int, ...] = ()  # of fields in which digits and letters are alike
@@ -71,18 +78,19 @@ class Conventions:
 
     def lexemes(self, text: str) -> list[Lexeme]:
         """The last one is of the kind "end"."""
-        found = []
-        for match in self.scanner.finditer(text):
-            found.append(Lexeme(match[1], kind := match.lastgroup or "", match[kind]))
-            if kind == "end":
-                break
+        values = {match.start(2): match[2] for match in FREE_VALUE.finditer(text)} if self.has_free_values else {}
+        found, at, kind = [], 0, ""
+        while kind != "end" and (match := self.scanner.match(text, at)):
+            kind, own = ("value", values[match.end(1)]) if match.end(1) in values else (match.lastgroup or "", "")
+            found.append(Lexeme(match[1], kind, own := own or match[kind]))
+            at = match.end(1) + len(own)
         return found
 
     def outside(self, texts: Iterable[str]) -> list[str]:
         """Each with a null in the place of any comment, quoted part or escape."""
         parts = [self.comment, self.quoted(self.quotes), r"\\." * self.has_escapes, "(?<=>)[^<]+" * self.has_tags]
         opaque = re.compile("|".join(filter(None, parts)), re.DOTALL)
-        return [opaque.sub("\0", text) for text in texts]
+        return [opaque.sub("\0", FREE_VALUE.sub("\\1\0", text) if self.has_free_values else text) for text in texts]
 
 
 def share_of(verdicts: Iterable[object]) -> float:
@@ -101,15 +109,22 @@ def nests(text: str) -> bool:
 
 
 def is_comment(mark: str, texts: Sequence[str]) -> bool:
-    """A line comment starts lines of prose in texts of several lines. A block comment is closed."""
+    """A line comment starts lines of prose, or ends many lines with it. A block comment is closed."""
     whole, end = "\n".join(texts), COMMENTS[mark]
     if end != "\n":
         closed = share_of(end in part for part in whole.split(mark)[1:])
         return closed >= SETTINGS.nearly_all and (
             mark == "<!--" or share_of(f"{mark} " in text for text in texts) > 0.01
         )
-    lines = re.findall(rf"^[ \t]*(?:{re.escape(mark)})++-*+(.)", whole, re.MULTILINE)
-    return min(share_of(first == " " for first in lines), share_of("\n" in text for text in texts)) > 1 / 2
+    marks = f"(?:{re.escape(mark)})++-*+"
+    starts = (
+        re.findall(rf"^[ \t]*{marks}(.*)", whole, re.MULTILINE) if share_of("\n" in t for t in texts) > 1 / 2 else []
+    )
+    ends = re.findall(rf"[ \t]{marks}(.*)", whole)
+    is_prose = re.compile(rf" [^\n]*?{PROSE}").match
+    return share_of(map(is_prose, starts)) > 1 / 3 or (
+        share_of(map(is_prose, ends)) > 1 / 2 and len(ends) > len(texts) / 5
+    )
 
 
 def with_quotes(found: Conventions, texts: Sequence[str]) -> Conventions:
@@ -130,6 +145,15 @@ def with_quotes(found: Conventions, texts: Sequence[str]) -> Conventions:
             if 1 - share_of(map(nests, wider.outside(texts))) < faults / 2:
                 return wider
     return found
+
+
+def has_free_values(rests: Sequence[str]) -> bool:
+    """Most lines are a key and a value, and many values have words side by side, outside any quotes."""
+    whole = "\n".join(rests)
+    values = [value for _, value in ENTRY.findall(whole)]
+    is_keyed = len(values) > len(re.findall(r"^.*\w", whole, re.MULTILINE)) / 2
+    is_plain = share_of(value[-1] in ",;" for value in values) < 1 / 2
+    return is_keyed and is_plain and "\n" in "".join(rests) and share_of(map(re.compile(PROSE).search, values)) > 1 / 20
 
 
 def has_words(text: str) -> bool:
@@ -181,6 +205,8 @@ def conventions_of(texts: Sequence[str]) -> Conventions:
     comments = tuple(mark for mark in COMMENTS if (mark == "<!--") == has_tags and is_comment(mark, texts))
     has_escapes = not has_tags and any("\\" in text for text in texts)
     found = with_quotes(Conventions((), comments, has_escapes, has_tags), texts)
+    if has_free_values(found.outside(texts)):
+        found = with_quotes(replace(found, has_free_values=True), texts)
     rests = found.outside(texts)
     known = tuple(name for name in KNOWN if share_of(map(re.compile(finder(name)).search, rests)) > 0.1)
     text = "\n".join(rests)

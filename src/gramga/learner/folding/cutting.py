@@ -65,9 +65,9 @@ def join_slots(pool: Pool, alphabet: Alphabet) -> None:
 def cut(pool: Pool, alphabet: Alphabet) -> None:
     """Learn the order of the pool's loosest symbols, and fill its slots."""
     cuts = {row: list(pieces(row, pool.level, alphabet)) for row in pool.rows}
-    skeletons: Counter[tuple[Step, ...]] = Counter()
+    skeletons: Counter[tuple[tuple[str, Step], ...]] = Counter()
     for row, own in cuts.items():
-        skeletons[tuple(step for _, _, step in own)] += pool.rows[row]
+        skeletons[tuple((row[start:end][:1], step) for start, end, step in own)] += pool.rows[row]
     pool.states = automaton_of(skeletons, alphabet.settings.states)
     for row, own in cuts.items():
         state, lefts = pool.states[0], pool.contexts[FIRST]

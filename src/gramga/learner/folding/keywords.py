@@ -73,7 +73,8 @@ def keywords_of(lines: Lines) -> set[str]:
     pairs = [
         {word, other} for word, others in neighbours.items() if word not in constant for other in others - constant
     ]
-    if sum(pair <= names for pair in pairs) > max(SETTINGS.few, len(pairs) / 10):
+    names |= {word for word in neighbours if holders[word] == 1}
+    if sum(pair <= names for pair in pairs) > max(2 * SETTINGS.few, len(pairs) / 20):
         return constant
     return cover(neighbours, counts) | constant | {word for word in neighbours if leads[word] == counts[word] > 1}
 

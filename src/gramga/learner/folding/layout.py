@@ -27,7 +27,7 @@ def comment_of(mark: str, seen: CharClass) -> Item:
 class Layout:
     def __init__(self, tokens: Sequence[Token], conventions: Conventions, fields: Fields, glossary: Glossary) -> None:
         self.fields, self.glossary = fields, glossary
-        spaces = {space for token in tokens for space in (token.before, token.after, (token.closer or token).before)}
+        spaces = {space for token in tokens for space in token.spaces}
         comment = re.compile(conventions.comment, re.DOTALL)
         self.blank = CharClass.of(set("".join(comment.sub("", space) for space in spaces)) - {"\n"} or " ")
         texts = [found for space in spaces for found in comment.findall(space)]
@@ -40,7 +40,7 @@ class Layout:
         own = [self.comments[mark] for mark in marks]
         return [self.glossary.named("Comment", choice(own))] if own else []
 
-    def space(self, spaces: Iterable[str], usual: set[str], must_break: bool = False) -> Item:
+    def space(self, spaces: Iterable[str], usual: set[str], must_break: bool, is_indent: bool) -> Item:
         """`usual` is what the same token has elsewhere. Its blanks count too, unless this place has shown its own."""
         counts = Counter(spaces)
         seen, is_settled = set(counts), self.fields.is_settled(counts)
@@ -59,7 +59,8 @@ class Layout:
         unended = last if any(re.search(r"\S[^\n]*\Z", space) for space in seen) else []  # a text ends in a comment
         if must_break:
             lines = repeat(sequence([repeat(blank, 0, None), *last, "\n"]), 1, None)
-            return sequence([self.glossary.named("Newline", sequence([lines, repeat(blank, 0, None)])), *unended])
+            indent = "" if is_indent else repeat(blank, 0, None)
+            return sequence([self.glossary.named("Newline", sequence([lines, indent])), *unended])
         if not any("\n" in space for space in seen):
             return sequence([repeat(blank, least * (not unended), None), *unended])
         gap = choice([CharClass.of([self.blank, "\n"]), *blocks, *(sequence([each, "\n"]) for each in to_line_end)])

@@ -33,6 +33,8 @@ def first_levels(forest: Forest) -> dict[str, Level]:
 
     def level_of(places: list[int]) -> Level:
         token, is_infix = tokens[places[0]], forest.follows_operand[places[0]]
+        if token.kind == "{" and is_infix and "\n" in token.after:
+            return Level.CLAUSE  # a block, after its heading
         if token.is_operand or token.kind in SEPARATORS:
             return SEPARATORS.get(token.kind, Level.TERM)
         if token.kind.lower() in CONNECTIVES and has_words and (is_infix or token.before):

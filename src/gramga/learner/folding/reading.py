@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from gramga.learner.folding.conventions import PAIRS, Lexeme, conventions_of, share_of
 from gramga.learner.folding.keywords import keywords_of, word_brackets
@@ -26,6 +26,12 @@ class Token:
     inside: "list[Token] | None" = None
     closer: "Token | None" = None
     is_operand: bool = True  # as a name is, and unlike most signs
+    is_indent: bool = False  # a line end whose text, the next line's indentation, counts
+
+    @property
+    def spaces(self) -> tuple[str, str, str]:
+        """Before it, after it, and before its closer."""
+        return self.before, self.after, self.closer.before if self.closer else ""
 
     @property
     def is_literal(self) -> bool:
@@ -34,6 +40,10 @@ class Token:
     @property
     def is_keyword(self) -> bool:
         return not self.is_operand and self.kind[-1].isalnum()
+
+
+def indent_of(space: str) -> str:
+    return space.rpartition("\n")[2] if "\n" in space else ""
 
 
 class Reader:
@@ -51,7 +61,17 @@ class Reader:
         for left, right in (pair for line in self.lines for pair in pairwise(line)):
             spaces[left.text] += 1 if right.space else -1
         self.spaced = {*+spaces, ","}  # what is mostly followed by space, or never ends a statement
+        self.has_indents = self.conventions.has_free_values or (
+            not self.conventions.has_tags and share_of(map(self.is_indented, self.lines)) > 1 / 3
+        )
         self.closed_tags = {lexeme.text for line in self.lines for lexeme in line if lexeme.text.startswith("</")}
+
+    def is_indented(self, line: Sequence[Lexeme]) -> bool:
+        """Outside all brackets, where nothing else shows what belongs to what."""
+        depths = accumulate(
+            ((lexeme.text in self.closers) - (lexeme.text in self.closing) for lexeme in line), initial=0
+        )
+        return any(not depth and indent_of(lexeme.space) for depth, lexeme in zip(depths, line[:-1], strict=False))
 
     def trees(self) -> list[list[Token]]:
         """Of the samples whose brackets nest."""
@@ -77,14 +97,18 @@ class Reader:
 
     def tokens(self, line: Sequence[Lexeme]) -> list[Token]:
         """A sign, keyword or bracket owns the space beside it. Other space is a token, and so are most line ends."""
-        tokens = [Token("<start>")]
+        tokens, depth = [Token("<start>")], 0
         for at, (space, kind, _) in enumerate(line):
             left, right = tokens[-1], self.token(line, at)
             breaks = "\n" in space and not self.conventions.has_tags
             is_sign = not left.is_operand and not left.is_keyword
             goes_on = self.opens(left) or left.kind in CONNECTIVES or (is_sign and left.text in self.spaced)
+            depth += self.opens(left) - self.closes(left)
             if not space:
                 pass
+            elif breaks and self.has_indents and not depth and kind != "end":
+                indent = indent_of(space)
+                tokens.append(Token(NEWLINE, indent, space.removesuffix(indent), is_operand=False, is_indent=True))
             elif goes_on and kind != "end":
                 left.after = space
             elif self.closes(right):

@@ -30,21 +30,17 @@ def find_lone_signs(forest: Forest) -> None:
 
 def role_of(forest: Forest, at: int) -> Hashable:
     """A sign between operands differs from one before or after. A keyword's spaces keep it from its neighbours."""
-    token, follows = forest.tokens[at], forest.follows_operand[at]
-    if not token.is_literal or token.kind in SEPARATORS or (token.is_operand and token.inside is None):
+    token, follows, encloser = forest.tokens[at], forest.follows_operand[at], forest.enclosers[at]
+    if token.kind in SEPARATORS:
+        ends_in_comment = bool(token.before.rpartition("\n")[2].strip())
+        return token.kind, token.is_indent, token.text, ends_in_comment
+    if not token.is_literal or (token.is_operand and token.inside is None):
         return token.kind, token.kind in (WORD, NUMBER) and "." in token.text
     if token.kind[-1].isalnum():
-        return (
-            token.kind,
-            follows or bool(token.before),
-            *map(bool, (token.before, token.after, token.closer and token.closer.before)),
-        )
-    row = forest.insides[forest.enclosers[at]]
-    return (
-        token.kind,
-        follows,
-        token.inside is None and follows and (at == row[-1] or forest.tokens[at + 1].kind == ","),
-    )
+        return token.kind, follows or bool(token.before), *map(bool, token.spaces)
+    is_last = token.inside is None and (at == forest.insides[encloser][-1] or forest.tokens[at + 1].kind == ",")
+    is_block = token.kind == "{" and "\n" in token.after
+    return token.kind, follows, follows and (is_last or is_block), token.kind == ":" and forest.tokens[encloser].kind
 
 
 def part_words(forest: Forest) -> None:

@@ -16,18 +16,14 @@ from gramga.learner.folding.layout import Layout
 from gramga.learner.folding.reading import ATTRIBUTES, EMPTY_TAG, NEWLINE, NUMBER, TAG, WORD, Token
 from gramga.learner.folding.roles import CLOSED
 from gramga.learner.folding.words import Places, Words
+from gramga.rules import CharClass
 
 TAG_NAMES = (EMPTY_TAG, "<attribute>")
 
 
-def spaces_of(token: Token) -> tuple[str, str, str]:
-    """Before it, after it, and before its closer."""
-    return token.before, token.after, token.closer.before if token.closer else ""
-
-
 def sort_of(token: Token) -> tuple[str, tuple[bool, ...]]:
     """Tokens of one sort have the same text, or the same pattern. A keyword cannot do without its spaces."""
-    return token.kind, tuple(map(bool, spaces_of(token))) if token.kind[-1].isalnum() else ()
+    return token.kind, tuple(map(bool, token.spaces)) if token.kind[-1].isalnum() else ()
 
 
 class Speller:
@@ -38,7 +34,7 @@ class Speller:
         self.layout = Layout(forest.tokens, conventions, self.fields, self.glossary)
         self.spaces: dict[Hashable, list[set[str]]] = defaultdict(lambda: [set(), set(), set()])  # of each sort
         for token in forest.tokens:
-            for seen, space in zip(self.spaces[sort_of(token)], spaces_of(token), strict=True):
+            for seen, space in zip(self.spaces[sort_of(token)], token.spaces, strict=True):
                 seen.add(space)
         self.usual = cache(self.pattern_of_kind)
         self.kin = cache(self.common_places)
@@ -67,12 +63,16 @@ class Speller:
         tokens = [self.forest.tokens[at] for at in places]
         first = tokens[0]
         before, after, last = (
-            self.layout.space(own, usual, first.kind == NEWLINE and any(own))
-            for own, usual in zip(zip(*map(spaces_of, tokens), strict=True), self.spaces[sort_of(first)], strict=True)
+            self.layout.space(own, usual, first.kind == NEWLINE and any(own), first.is_indent)
+            for own, usual in zip(
+                zip(*(token.spaces for token in tokens), strict=True), self.spaces[sort_of(first)], strict=True
+            )
         )
         if first.kind == TAG and first.closer:
             return self.element(Counter(token.text for token in tokens), inside)
-        text = self.field(first.kind, places) if first.text and not first.is_literal else first.text
+        text = (
+            self.field(first.kind, places) if first.text and not (first.is_literal or first.is_indent) else first.text
+        )
         closer = first.closer.text if first.closer and first.kind != ATTRIBUTES else ""
         return sequence([before, text, after, inside, last, closer])
 
@@ -106,6 +106,10 @@ class Speller:
             return self.layout.comment(conventions.comments)[0]
         escape = ENTITY if conventions.has_tags else ESCAPE if conventions.has_escapes else NOTHING
         barred = "<&" if conventions.has_tags else "\\" * conventions.has_escapes
+        if kind == "<value>":
+            character = prose(texts, "", NOTHING)
+            first = character - CharClass.of(" \t") if isinstance(character, CharClass) else character
+            return named("Text", sequence([first, repeat(character, 0, None)]))
         if kind == "<text>":
             return named("Text", repeat(prose(texts, barred + ">", escape), 1, None))
         options, left = [], set(texts)

@@ -108,4 +108,5 @@ class Log(NamedTuple):
         covered, total = sum(map(len, repeated)), sum(map(len, self.templates))
         plain = sum(len(lines) * sum(map(bool, map(PLAIN.search, self.constants(lines)))) for lines in repeated)
         is_wordy = plain > covered * (1 if self.width > 1 else FEWEST_WORDS)
+        is_wordy &= self.width > 0 or len(self.templates) < total / (2 * settings.few)
         return len(repeated) >= FEWEST_TEMPLATES and covered > settings.agreement * total and is_wordy
