@@ -1,7 +1,7 @@
 """Which tokens play one role, and so get one symbol."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 from gramga.learner.folding.forest import EDGE, Forest
@@ -78,13 +78,19 @@ def part_lists(forest: Forest) -> None:
     forest.number(roles)
 
 
-def join_letters(forest: Forest) -> None:
-    """Of the operands that stand for themselves, such as atoms and escapes, those with the same neighbours are one."""
+def join_letters(forest: Forest, levels: Sequence[Level]) -> None:
+    """Atoms, escapes and common prefixes, such as signs of currency, are one if they have the same neighbours."""
+    free = {
+        symbol
+        for symbol, (at, *others) in forest.places.items()
+        if (token := forest.tokens[at]).is_literal and token.inside is None and levels[at] == Level.TERM
+        if token.is_operand or (len(others) * forest.settings.doubt > 1 and not forest.follows_operand[at])
+    }
     profiles: dict[str, list[Tally]] = defaultdict(lambda: [Counter(), Counter(), Counter()])
     for outer, row in forest.strings():
         padded = EDGE + row + EDGE
-        for at, left, symbol, right in zip(forest.insides[outer], padded, row, padded[2:], strict=False):
-            if (token := forest.tokens[at]).is_literal and token.is_operand and token.inside is None:
+        for left, symbol, right in zip(padded, row, padded[2:], strict=False):
+            if symbol in free:
                 for tally, key in zip(profiles[symbol], (left, right, forest.text[outer]), strict=True):
                     tally[key] += 1
     kinds = leaders(profiles, forest.settings.kinds)
@@ -108,5 +114,5 @@ def assign_roles(forest: Forest) -> dict[str, Level]:
         for symbol, level in zip(forest.text, levels, strict=True)
     )
     for _ in range(2):  # what was joined shows more that is alike
-        join_letters(forest)
+        join_letters(forest, levels)
     return {symbol: levels[places[0]] for symbol, places in forest.places.items()}

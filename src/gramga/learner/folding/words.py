@@ -118,7 +118,7 @@ class Words:
 
     def number_of_all(self, has_dots: bool) -> Item:
         texts = Counter({text: count for text, count in self.texts[NUMBER].items() if ("." in text) == has_dots})
-        return self.fields.number(texts, is_usual=True)
+        return self.fields.number(texts, is_usual=not self.is_record)
 
     def number(self, places: Places) -> Item:
         """Where samples have dates, a number that hardly changed in them may well change tomorrow."""
