@@ -9,7 +9,7 @@ from gramga.grammar import Grammar
 from gramga.learner.folding.logs import log_grammar
 from gramga.learner.folding.nesting import nested_grammar
 from gramga.learner.folding.settings import CAREFUL, SETTINGS, Settings
-from gramga.learner.folding.templates import Log
+from gramga.learner.folding.templates import log_of
 from gramga.parsing.recognition import verdicts
 from gramga.search import Indices, Sample
 
@@ -42,7 +42,7 @@ class Folder:
     def grammar_of(self, members: Indices, settings: Settings) -> Grammar | None:
         texts, symbols = self.texts(members), self.examples.symbols
         self.evaluations += 1
-        if not any("\n" in text.rstrip() for text in texts) and (log := Log.of(texts, settings)).is_plausible(settings):
+        if log := log_of(texts, settings):
             return log_grammar(log, symbols, settings)
         return nested_grammar(texts, symbols, settings)
 

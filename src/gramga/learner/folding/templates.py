@@ -3,6 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from gramga.learner.folding.conventions import share_of
@@ -18,6 +20,7 @@ PIECES = {name: finder(name) for name in KNOWN} | {
 PIECE = re.compile("|".join([*(f"(?P<{name}>{pattern})" for name, pattern in PIECES.items()), "."]))
 LITERAL = ("Letters", None)
 PLAIN = re.compile(r"[^\W\d_]{2}")
+REMEMBERED = 10_000  # words
 FEWEST_TEMPLATES, FEWEST_WORDS = 3, 2.5
 
 
@@ -37,10 +40,12 @@ class Line(NamedTuple):
         return cls(parts[::2], parts[1::2])
 
 
-def pieces_of(word: str) -> list[Piece]:
-    return [Piece(match.lastgroup, match[0]) for match in PIECE.finditer(word)]
+@lru_cache(REMEMBERED)
+def pieces_of(word: str) -> tuple[Piece, ...]:
+    return tuple(Piece(match.lastgroup, match[0]) for match in PIECE.finditer(word))
 
 
+@lru_cache(REMEMBERED)
 def masked(word: str) -> str:
     """With a null for each stretch of values."""
     return re.sub(r"\0(?:\W*\0)+", "\0", "".join(text if kind in LITERAL else "\0" for kind, text in pieces_of(word)))
@@ -59,25 +64,33 @@ def header_width(masks: Sequence[Sequence[str]], settings: Settings) -> int:
     return width
 
 
-def agreement(template: Sequence[str | None], mask: Sequence[str]) -> float:
-    """The share of the places that are constant in either, in which the two agree."""
-    pairs = [(a, b) for a, b in zip(template, mask, strict=True) if re.search(r"\w", (a or "") + b)]
-    return share_of(a == b for a, b in pairs) if pairs else 1
+@dataclass
+class Cluster:
+    """Masks with the same number of words. A *constant* is a place, and the word with letters that stands there."""
+
+    constants: set[tuple[int, str]]  # of all of them
+    masks: list[tuple[str, ...]]
+
+    def agreement(self, constants: set[tuple[int, str]]) -> float:
+        """The share of the places that are constant in either, in which the two agree."""
+        shared = len(self.constants & constants)
+        places = len(dict(self.constants) | dict(constants)) if shared else len(self.constants) + len(constants)
+        return shared / places if places else 1
 
 
-def clustered(masks: Iterable[tuple[str, ...]], settings: Settings) -> list[list[tuple[str, ...]]]:
-    """Masks with the same number of words, most of which agree. The commonest go first."""
-    clusters: dict[int, list[tuple[list[str | None], list[tuple[str, ...]]]]] = defaultdict(list)
+def clustered(masks: Iterable[tuple[str, ...]], settings: Settings) -> list[Cluster]:
+    """The commonest go first."""
+    clusters: dict[int, list[Cluster]] = defaultdict(list)
     for mask, _ in Counter(masks).most_common():
-        rivals = clusters[len(mask)]
-        shares = [agreement(template, mask) for template, _ in rivals]
+        constants = {(at, word) for at, word in enumerate(mask) if any(map(str.isalpha, word))}
+        shares = [cluster.agreement(constants) for cluster in clusters[len(mask)]]
         if max(shares, default=0) >= settings.agreement:
-            template, members = rivals[shares.index(max(shares))]
-            template[:] = [a if a == b else None for a, b in zip(template, mask, strict=True)]
-            members.append(mask)
+            cluster = clusters[len(mask)][shares.index(max(shares))]
+            cluster.constants &= constants
+            cluster.masks.append(mask)
         else:
-            rivals.append((list(mask), [mask]))
-    return [members for own in clusters.values() for _, members in own]
+            clusters[len(mask)].append(Cluster(constants, [mask]))
+    return [cluster for own in clusters.values() for cluster in own]
 
 
 class Log(NamedTuple):
@@ -88,13 +101,12 @@ class Log(NamedTuple):
     def of(cls, texts: Sequence[str], settings: Settings) -> "Log":
         has_bars = share_of("|" in text for text in texts) >= settings.nearly_all
         lines = [Line.of(text, has_bars) for text in texts]
-        mask_of = {word: masked(word) for word in {word for line in lines for word in line.words}}
-        masks = [tuple(map(mask_of.__getitem__, line.words)) for line in lines]
+        masks = [tuple(map(masked, line.words)) for line in lines]
         width, by_mask = header_width(masks, settings), defaultdict(list)
         for line, mask in zip(lines, masks, strict=True):
             by_mask[mask[width:]].append(line)
         clusters = clustered((mask[width:] for mask in masks), settings)
-        templates = [[line for mask in cluster for line in by_mask[mask]] for cluster in clusters]
+        templates = [[line for mask in cluster.masks for line in by_mask[mask]] for cluster in clusters]
         return cls(width, sorted(templates, key=len, reverse=True))
 
     def constants(self, lines: Sequence[Line]) -> list[str]:
@@ -110,3 +122,10 @@ class Log(NamedTuple):
         is_wordy = plain > covered * (1 if self.width > 1 else FEWEST_WORDS)
         is_wordy &= self.width > 0 or len(self.templates) < total / (2 * settings.few)
         return len(repeated) >= FEWEST_TEMPLATES and covered > settings.agreement * total and is_wordy
+
+
+def log_of(texts: Sequence[str], settings: Settings) -> Log | None:
+    """If the texts look like the lines of one."""
+    if any("\n" in text.rstrip() for text in texts) or share_of(len(text.split()) > 1 for text in texts) < 1 / 2:
+        return None
+    return log if (log := Log.of(texts, settings)).is_plausible(settings) else None
