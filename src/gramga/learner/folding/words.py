@@ -85,10 +85,11 @@ class Words:
         return self.named("Keyword", choice(sorted(words)))
 
     def name_of_all(self, may_start_with_digit: bool) -> Item:
-        parts = parts_of(self.texts[WORD]).items()
-        return self.fields.word(
-            Counter({part: n for part, n in parts if may_start_with_digit or not part[0].isdigit()})
-        )
+        """Of any length, so the words' first letters count as words too."""
+        parts = [
+            part for part in parts_of(self.texts[WORD]).elements() if may_start_with_digit or not part[0].isdigit()
+        ]
+        return self.fields.word(Counter(parts + [part[0] for part in parts]))
 
     def name(self, texts: Texts) -> Item:
         """A place has its own pattern in a record, or if that is quite unlike the usual one."""
