@@ -1,14 +1,17 @@
 """The default learner on the languages of `languages/`, from examples drawn here. `-k` picks a tier or a part."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from statistics import geometric_mean
 
 import pytest
 
 from gramga import Grammar, Interrupted, learn, recognize
 from gramga.experiments import Task
-from gramga.learner import objective, problem
-from gramga.learner.evolve import archipelago, island
+from gramga.learner.evolve.settings import SETTINGS
+from gramga.learner.method import DefaultSearch
+from gramga.search import Sample
 
 EXAMPLES = {"syntax": 256, "frontier": 1024}
 LEAST_ACCURACY = 0.9  # on held-out strings, where a guess gets about half
@@ -35,44 +38,42 @@ def test_learn(timed, benchmark, path):
     assert (recognize(grammar, task.test).accepted[0] == task.test.labels).mean() >= LEAST_ACCURACY
 
 
-def styled(**prices):
-    draw = archipelago.draw_style
-    return archipelago, "draw_style", lambda *arguments: draw(*arguments)._replace(**prices)
-
-
-def searching_on(problem, code, rng):
-    style = archipelago.draw_style(problem, objective.Tolerance(first=20, each=1, most=0), rng)
-    return island.start_run(problem, style, [code, code], rng)
-
-
 PARTS = {
-    "nothing": styled(),
-    "repair": (island, "RATES", (0, *island.RATES[1:])),
-    "grafts": (island, "RATES", (island.RATES[0], 0, island.RATES[2])),
-    "tightening": (island, "RATES", (*island.RATES[:2], 0)),
-    "overgeneration": styled(choice=0, unseen=0, spread=0),
-    "weights": styled(insistence=0),
-    "brackets": (problem, "MOST_BRACKETS", 0),
-    "polishing": (archipelago, "start_polishing", searching_on),
+    "nothing": {},
+    "weights": {"insistence": 0},
+    "overgeneration": {"strictness": (1e-6, 1e-6)},
+    "polishing": {"polishing": False},
+    "pruning": {"pruning": False},
+    **{move: {"moves": tuple(other for other in SETTINGS.moves if other != move)} for move in SETTINGS.moves},
 }
+MOST_WORK = 300_000_000  # of the recogniser's steps: under a second, so that a slower search shows
+
+
+def work_to_find(task, seed, settings):
+    """Until the champion has the target's language; None past `MOST_WORK`."""
+    search = DefaultSearch(Sample.of(task.train), None, seed=seed, max_errors=None, start=None, settings=settings)
+    judged = None
+    while not search.step(lambda job, *columns: list(map(job, *columns))):
+        islands = search.learner.search
+        is_new, judged = islands.champion != judged, islands.champion
+        if is_new and not judged.errors and min(precision_and_recall(search.best(), task)) == 1:
+            return islands.work
+        if islands.work > MOST_WORK:
+            break
+    return None
 
 
 @pytest.mark.parametrize("part", PARTS)
-def test_without(timed, benchmark, monkeypatch, part):
-    """The limits are short, so that a slower search shows."""
-    monkeypatch.setattr(*PARTS[part])
+def test_without(timed, benchmark, part):
+    settings = replace(SETTINGS, **PARTS[part])
 
-    def run(path):
-        task = task_of(path)
-        result = learn(task.train, seed=1, time_limit=3 if path.parent.name == "frontier" else 0.5)
-        precision, recall = precision_and_recall(result.grammar, task)
-        return path.parent.name == "frontier", not result.errors, min(precision, recall)
+    def run():
+        return [work_to_find(task_of(path), seed, settings) for path in TARGETS for seed in (1, 2, 3)]
 
-    results = timed("the learner without a part", lambda: list(map(run, TARGETS)), rounds=1)
-    exact = sum(share == 1 for large, _, share in results if not large)
-    fitted, shares = zip(*(result[1:] for result in results if result[0]), strict=True)
-    benchmark.stats.name += f" small: {exact} exact; large: {sum(fitted)} fitted, {sum(shares) / len(shares):.2f}"
-    assert exact >= (30 if part == "nothing" else 20)  # of 40
+    works = timed("the learner without a part", run, rounds=1)
+    found, mean = len(works) - works.count(None), geometric_mean(2 * MOST_WORK if w is None else w + 1 for w in works)
+    benchmark.stats.name += f" {found} of {len(works)} found, in {mean / 1e6:.0f} million steps"
+    assert found >= (0.7 if part == "nothing" else 0.4) * len(works)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

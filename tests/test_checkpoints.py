@@ -112,7 +112,7 @@ def test_files_of_the_first_format_still_open(tmp_path):
 
     path = shutil.copy(DATA / "taught-format-1.npz", tmp_path)
     result = learn(FEW, checkpoint=path, teacher=DYCK.accepts, max_queries=300)
-    assert (result.grammar, result.queries, result.evaluations) == (LEARNED_DYCK, 300, 15203)
+    assert (result.grammar, result.queries) == (LEARNED_DYCK, 300)
 
     resumed, whole = tmp_path / "resumed", tmp_path / "whole"
     shutil.copy(DATA / "hybrid-format-1.npz", resumed)
@@ -122,6 +122,13 @@ def test_files_of_the_first_format_still_open(tmp_path):
 
     result = pickle.loads((DATA / "result-format-1.pickle").read_bytes())
     assert (result.conflicts[0].text, result.contradicted, result.unjudged) == ("b", (), 0)
+
+
+def test_a_run_that_was_polishing_at_prices_of_its_own_goes_on(tmp_path):
+    islands = checkpoints.load(DATA / "polishing-format-1.npz", "the default learner")["search"]["islands"]
+    assert any(island["heat"] and "style" in island for island in islands)
+    result = learn(FEW.positive, checkpoint=shutil.copy(DATA / "polishing-format-1.npz", tmp_path))
+    assert (result.seed, result.errors, result.stop_reason) == (1, 0, "converged")
 
 
 def test_a_mended_teacher_is_asked_afresh(tmp_path):

@@ -1,5 +1,6 @@
 import math
 from array import array
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,16 +8,18 @@ from oracle import language, random_grammars
 
 from gramga import Grammar
 from gramga._core.learner.chain import normal_form
-from gramga._core.learner.form import describe
 from gramga._core.learner.likelihood import derivation_bits
 from gramga._core.stream.derivation import rule_uses
-from gramga.learner.objective import packed
+from gramga.learner.evolve.settings import SETTINGS
+from gramga.learner.evolve.weighing import pruned
+from gramga.learner.objective import Objective, form_of, packed
 from gramga.learner.problem import Problem
 from gramga.rules import completed, decode
 
 
-def problem_of(members, alphabet):
-    return Problem.of([*map(tuple, members)], [1] * len(members), [], tuple(alphabet), np.random.default_rng(1))
+def problem_of(members, alphabet, non_members=()):
+    members, non_members = ([*map(tuple, side)] for side in (members, non_members))
+    return Problem.of(members, [1] * len(members), non_members, tuple(alphabet), 500, np.random.default_rng(1))
 
 
 def code_of(grammar, alphabet):
@@ -27,8 +30,8 @@ def code_of(grammar, alphabet):
 def measured(grammar, members, alphabet):
     problem, code = problem_of(members, alphabet), code_of(grammar, alphabet)
     nodes, drawn = rule_uses(packed(code, problem), problem.corpus, problem.members)
-    bits, missing, shortest = derivation_bits(code, nodes, problem.lengths[problem.members], problem.repeats)
-    return bits - drawn.sum(), missing, shortest
+    bits, shortest = derivation_bits(code, nodes, problem.lengths[problem.members])
+    return bits - drawn.sum(), shortest
 
 
 def test_no_grammar_spells_distinct_strings_in_fewer_bits_than_tell_them_apart():
@@ -37,7 +40,7 @@ def test_no_grammar_spells_distinct_strings_in_fewer_bits_than_tell_them_apart()
         members = language(grammar, "ab", 6)
         longest = sorted(member for member in members if len(member) == 6)
         if len(longest) >= 8 and {*grammar.terminals} <= {*"ab"}:
-            bits, _, shortest = measured(grammar, longest, "ab")
+            bits, shortest = measured(grammar, longest, "ab")
             assert bits >= len(longest) * math.log2(len(longest)), grammar
             assert shortest == min(map(len, members))
             tried += 1
@@ -66,28 +69,40 @@ def test_drawn_derivations_spell_their_members():
                 assert tuple(form) == problem.corpus[member]
 
 
-def test_a_rule_that_a_site_never_uses_is_noticed():
-    exact = Grammar.from_text("S -> A '=' B\nA -> 'a' A | 'b' A |\nB -> 'a' B | 'b' B | 'c' B |")
-    merged = Grammar.from_text("S -> B '=' B\nB -> 'a' B | 'b' B | 'c' B |")
-    members = sorted({*exact.sample(300, seed=1, max_length=10)})
-    assert measured(exact, members, "abc=")[1] == 0
-    assert measured(merged, members, "abc=")[1] > 10
+def scores(texts, members, alphabet, non_members=()):
+    objective = Objective(problem_of(members, alphabet, non_members), SETTINGS)
+    return [objective.score(code_of(Grammar.from_text(text), alphabet)) for text in texts]
+
+
+def test_too_wide_a_nonterminal_costs_more_than_its_rules_save():
+    exact = "S -> A '=' B\nA -> 'a' A | 'b' A |\nB -> 'a' B | 'b' B | 'c' B |"
+    merged = "S -> B '=' B\nB -> 'a' B | 'b' B | 'c' B |"
+    members = sorted({*Grammar.from_text(exact).sample(300, seed=1, max_length=10)})
+    narrow, wide = scores([exact, merged], members, "abc=")
+    assert narrow.bits < wide.bits and narrow.size > wide.size
 
 
 def test_a_rule_that_no_member_needs_never_pays():
     text = "S -> 'x' G T | 'y' T\nG -> 'a' | 'b'{}\nT -> 'c' T | 'a' T |"
     plain, padded = (Grammar.from_text(text.format(extra)) for extra in ("", " | 'b' 'b'"))
     members = sorted({*plain.sample(400, seed=1, max_length=9)})
-    (bits, missing, _), (padded_bits, padded_missing, _) = (measured(g, members, "abcxy") for g in (plain, padded))
-    assert padded_bits >= bits
-    assert padded_missing > missing
+    assert measured(padded, members, "abcxy")[0] >= measured(plain, members, "abcxy")[0]
 
 
-def test_brackets_are_found_and_kept_together():
-    together, parted = map(
-        Grammar.from_text, ["S -> '(' S ')' S | 'x' S |", "S -> '(' A | 'x' S |\nA -> 'x' A | ')' S"]
-    )
-    problem = problem_of(together.shortest(100), "()x")
-    assert problem.brackets.tolist() == [1, -1, 0]
-    assert [describe(code_of(g, "()x"), problem.brackets) for g in (together, parted)] == [(9, 1, 1, 0), (13, 2, 2, 2)]
-    assert not problem_of(["()", ")(", "(())"], "()").brackets.any()
+def test_disbelieving_every_member_does_not_pay():
+    members = ["a" * i + "b" * j + "a" * k + "c" for i, j, k in product(range(4, 14, 2), repeat=3)]
+    whole, none = scores(["S -> 'a' S | 'b' S | 'c'", "S -> 'c'"], members, "abc", [m[:-1] for m in members])
+    assert whole.bits < none.bits
+
+
+def test_the_form_of_a_grammar():
+    assert form_of(code_of(Grammar.from_text("S -> A 'x' A | 'x'\nA -> '(' A ')' A |"), "()x")) == (12, 2, 1)
+
+
+def test_a_rule_for_one_wrong_label_is_pruned():
+    text = "S -> '(' S ')' S | '[' S ']' S |"
+    target = Grammar.from_text(text)
+    non_members = sorted({*target.near_misses(200, seed=1)} - {"(]])", ")[(]"}, key=len)
+    objective = Objective(problem_of([*target.shortest(200), "(]])", ")[(]"], "()[]", non_members), SETTINGS)
+    padded = objective.score(code_of(Grammar.from_text(text + " | '(' ']' ']' ')'"), "()[]"))
+    assert pruned(objective, padded)[1:3] == (2, target.size)

@@ -6,6 +6,7 @@ from gramga._support import checkpoints
 from gramga._support.checkpoints import State
 from gramga.grammar import Grammar
 from gramga.learner import saving
+from gramga.learner.evolve.settings import SETTINGS, Settings
 from gramga.learner.pipeline import Learner
 from gramga.oracle import Oracle
 from gramga.rules import SymbolKind, symbol_kind
@@ -26,9 +27,16 @@ def symbols_needed(start: Grammar) -> SymbolKind | None:
 
 class DefaultSearch(Search):
     def __init__(
-        self, sample: Sample, oracle: Oracle | None, *, seed: int, max_errors: int | None, start: Grammar | None
+        self,
+        sample: Sample,
+        oracle: Oracle | None,
+        *,
+        seed: int,
+        max_errors: int | None,
+        start: Grammar | None,
+        settings: Settings = SETTINGS,
     ) -> None:
-        self.learner = Learner(sample.examples, sample.distinct, sample.weights(), seed, max_errors, start)
+        self.learner = Learner(sample.examples, sample.distinct, sample.weights(), seed, max_errors, start, settings)
         self.learner.start_code()  # refuses a start that the search cannot hold
         self.oracle = oracle
 
@@ -43,6 +51,10 @@ class DefaultSearch(Search):
     @property
     def left_out(self) -> int:
         return max(len(self.learner.distinct) - len(self.learner.sampled), 0) + self.learner.too_long
+
+    @property
+    def recall(self) -> float | None:
+        return self.learner.recall()
 
     @cached_property
     def digest(self) -> str:

@@ -18,7 +18,9 @@ from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.grammar.cutting import Cut
 from gramga.learner.evolve.archipelago import Archipelago
-from gramga.learner.objective import Tolerance
+from gramga.learner.evolve.recall import lone_members
+from gramga.learner.evolve.settings import Settings
+from gramga.learner.objective import Objective
 from gramga.learner.printing import printed
 from gramga.learner.problem import Problem, short_and_spread
 from gramga.learner.questions import inquire
@@ -32,15 +34,12 @@ from gramga.parsing.recognition import recognize
 from gramga.rules import Symbols, terminals_of
 from gramga.search import Indices, Mapper
 
-SAMPLE = 1536  # of each label
 LONGEST_SEARCHED = 2 * LONGEST_SPAN  # longer examples are only checked at the end
 LONGEST_MISREAD = 4 * LONGEST_SEARCHED  # symbols; tokens are often several
-CORRECTIONS = 128  # misjudged examples that may join the sample at a time
 FEW_EXAMPLES = 40  # with fewer, nothing can show that a label is wrong
 LEXED_MEMBERS = 500
 COLLISIONS = 0.02  # classes are wrong if they confuse more of the non-members than this with members
 CALM_INQUIRIES = 3  # in a row without a surprise end the questions
-HASTE = 0.1  # the share of the usual patience while the teacher still has news
 
 
 @dataclass
@@ -53,10 +52,12 @@ class Learner:
     seed: int
     max_errors: int | None
     start: Grammar | None
+    settings: Settings
     steps: int = 0
     evaluations: int = 0
     calm: int = 0  # inquiries since the last surprise
     approved: float = math.inf  # the score of the last champion that the teacher saw
+    reviewed: float = math.inf  # the champion's errors once the last corrections had joined the sample
     taught: bool = False  # the teacher has labelled examples
     drafting: bool = False  # the lexicon is a guess, to be dropped once the search settles
     lexicon: Lexicon | None = None
@@ -91,10 +92,13 @@ class Learner:
                 self.take_in_misreadings(rng)
         elif self.drafting:
             self.leave_draft(rng)
+        elif self.search.mend(rng):
+            self.take_in_misreadings(rng)
         elif len(corrections := self.corrections()):
             self.take_in(corrections)
             self.pose(self.search.champion.code, rng)
-        elif oracle and (asking or self.search.champion.total != self.approved):
+            self.reviewed = float(self.search.champion.errors)
+        elif oracle and (asking or self.search.champion.bits != self.approved):
             self.consult(oracle, rng)
         else:
             return False
@@ -104,8 +108,8 @@ class Learner:
     def patience(self, asking: bool) -> float:
         """A share of the usual. Answers and a true lexicon are worth more than a long search without them."""
         if asking and not self.taught:
-            return HASTE / 10
-        return HASTE if asking or self.drafting else 1
+            return self.settings.haste / 10
+        return self.settings.haste if asking or self.drafting else 1
 
     def strings(self, indices: Indices) -> tuple[Symbols, ...]:
         return self.examples.corpus.take(indices).unpack()
@@ -114,7 +118,7 @@ class Learner:
         labels, lengths = self.examples.labels, self.examples.corpus.lengths
         order = rng.permutation(self.distinct)
         order = order[np.argsort(lengths[order], kind="stable")]
-        sides = [short_and_spread(order[labels[order] == label], SAMPLE, rng) for label in (True, False)]
+        sides = [short_and_spread(order[labels[order] == label], self.settings.sample, rng) for label in (True, False)]
         self.lexicon = self.find_lexicon(self.strings(sides[0]), self.strings(sides[1]), oracle, rng)
         self.take_in(np.concatenate(sides))
         shortest = min(map(len, self.members))
@@ -194,20 +198,18 @@ class Learner:
             return 0 if len(self.distinct) < FEW_EXAMPLES else math.inf
         return self.max_errors
 
-    def tolerance(self, problem: Problem) -> Tolerance:
-        if self.taught:  # labels are sure, and a grammar that is too wide will be found out
-            return Tolerance(10, 6, math.inf, 0.5)
-        if len(problem.non_members):
-            return Tolerance(20, 0.6, self.error_bound)
-        return Tolerance(20, 6, self.error_bound)  # only its oddness speaks against a member
+    def objective(self, problem: Problem) -> Objective:
+        most_errors = math.inf if self.taught else self.error_bound
+        return Objective(problem, self.settings, most_errors, self.taught, len(self.sampled) / len(self.distinct))
 
     def pose(self, leader: bytes | None, rng: Generator) -> None:
         """Start a search on the examples so far."""
         assert self.lexicon is not None
         members = {string: repeats for string, repeats in self.members.items() if len(string) <= LONGEST_SEARCHED}
         non_members = [s for s in self.non_members if len(s) <= LONGEST_SEARCHED and s not in members]
-        problem = Problem.of(list(members), list(members.values()), non_members, self.lexicon.alphabet, rng)
-        self.search = Archipelago.found(problem, self.tolerance(problem), self.start_code(), leader, rng)
+        alphabet, mutants = self.lexicon.alphabet, 3 * self.settings.working_set
+        problem = Problem.of(list(members), list(members.values()), non_members, alphabet, mutants, rng)
+        self.search = Archipelago.found(self.objective(problem), self.start_code(), leader, rng)
 
     def start_code(self) -> bytes | None:
         if self.cut is None:
@@ -227,12 +229,14 @@ class Learner:
         return wrong[np.argsort(self.examples.corpus.lengths[wrong], kind="stable")]
 
     def corrections(self) -> Indices:
-        """Misjudged examples outside the sample. If it disbelieves some of the sample, they are more of those."""
+        """Misjudged examples outside the sample. If it believed none of the last lot, they are wrong labels."""
         assert self.search is not None and self.lexicon is not None
-        if len(self.sampled) == len(self.distinct) or (self.search.champion.errors and self.max_errors is None):
+        if len(self.sampled) == len(self.distinct) or (
+            self.search.champion.errors >= self.reviewed and self.max_errors is None
+        ):
             return np.empty(0, np.int64)
         wrong = self.misjudged(Grammar(self.lexicon.rules(self.search.champion.code))).tolist()
-        return np.array([index for index in wrong if index not in self.sampled][:CORRECTIONS], np.int64)
+        return np.array([index for index in wrong if index not in self.sampled][: self.settings.working_set], np.int64)
 
     def consult(self, oracle: Oracle, rng: Generator) -> None:
         assert self.search is not None and self.lexicon is not None
@@ -246,13 +250,23 @@ class Learner:
             oracle,
             rng,
         )
-        self.approved = self.search.champion.total
+        self.approved = self.search.champion.bits
         self.calm = 0 if found.surprises else self.calm + 1
         if found.surprises or not self.taught:
             self.taught = True
             self.members.update(dict.fromkeys(found.members, 1))
             self.non_members.update(dict.fromkeys(found.non_members))
             self.pose(self.search.champion.code, rng)
+
+    def recall(self) -> float | None:
+        """An estimate, for new members like these. None if they are too few, or a teacher's answers are among them."""
+        members = self.distinct[self.examples.labels[self.distinct]]
+        short = members[self.examples.corpus.lengths[members] <= LONGEST_SEARCHED]
+        if self.search is None or self.lexicon is None or self.taught or len(short) < FEW_EXAMPLES:
+            return None
+        code, some = self.search.champion.code, self.examples.take(short[:: 1 + len(short) // self.settings.sample])
+        accepted = recognize(Grammar(self.lexicon.rules(code)), some).accepted.mean()
+        return max(float(accepted) - lone_members(code, self.search.problem) / len(members), 0)
 
     def grammar(self) -> Grammar | None:
         if self.search is None or self.lexicon is None:

@@ -1,7 +1,6 @@
 """The examples as the search sees them: distinct, sorted by length, and with some statistics."""
 
 from collections.abc import Sequence
-from itertools import permutations
 from typing import Any, Self
 
 import numpy as np
@@ -13,11 +12,9 @@ from gramga.examples.corpus import Corpus
 from gramga.grammar.sampling import mutants
 from gramga.search import Indices
 
-MUTANTS = 768
-DERIVED_MEMBERS, DERIVATION_WORK = 1024, 50_000_000  # an ambiguous parse takes the cube of its length
+DERIVATION_WORK = 50_000_000  # an ambiguous parse takes the cube of its length
 ODD_ABSENCE = 3  # a symbol is oddly absent from a context if chance would have put it there this often
 LARGEST_CONTEXT_ALPHABET = 400
-MOST_BRACKETS = 64  # only that many of the commonest symbols are tried in pairs
 
 
 def short_and_spread(indices: Indices, count: int, rng: Generator) -> Indices:
@@ -49,27 +46,6 @@ def odd_absences(corpus: Corpus, members: int) -> tuple[Indices, NDArray[np.uint
     return contexts, unseen.view(np.uint8)
 
 
-def bracket_pairs(corpus: Corpus, members: int) -> Indices:
-    """For each symbol, 0, or if it is a bracket, the negative of its partner's value.
-
-    Two symbols are a pair if in every member, each first is closed by a later second.
-    """
-    codes, ends = corpus.codes[: corpus.offsets[members]], corpus.offsets[1 : members + 1]
-    counts = np.bincount(codes, minlength=len(corpus.alphabet))
-    common = [symbol for symbol in np.argsort(-counts, kind="stable")[:MOST_BRACKETS] if counts[symbol] >= ODD_ABSENCE]
-    spans = {}
-    for first, second in permutations(common, 2):
-        if counts[first] == counts[second]:
-            depths = np.append(0, np.cumsum((codes == first).view(np.int8) - (codes == second)))
-            if depths.min() == 0 and not depths[ends].any():
-                spans[first, second] = depths.sum()
-    values = np.zeros(len(corpus.alphabet), np.int64)
-    for number, pair in enumerate(sorted(spans, key=spans.__getitem__, reverse=True)):
-        if not values[[*pair]].any():
-            values[[*pair]] = np.array([1, -1]) * pow(61, number, 2**53 - 111)  # no few of these cancel by chance
-    return values
-
-
 class Problem:
     """The corpus holds members, then non-members, then mutants of members, each part shortest first.
 
@@ -83,10 +59,8 @@ class Problem:
         self.labelled, self.lengths = labelled, corpus.lengths
         self.by_length = np.argsort(self.lengths, kind="stable")
         self.contexts, self.unseen = odd_absences(corpus, members)
-        self.brackets = bracket_pairs(corpus, members)
         # The members whose derivations the objective reads.
-        derived = self.members[:: -(-members // DERIVED_MEMBERS)]
-        self.derived = derived[np.cumsum(self.lengths[derived] ** 3) <= DERIVATION_WORK]
+        self.derived = self.members[np.cumsum(self.lengths[self.members] ** 3) <= DERIVATION_WORK]
 
     @classmethod
     def of(
@@ -95,11 +69,12 @@ class Problem:
         repeats: Sequence[float],
         non_members: Sequence[tuple[str, ...]],
         alphabet: tuple[str, ...],
+        most_mutants: int,
         rng: Generator,
     ) -> Self:
         """The strings must be distinct."""
         order = sorted(rng.permutation(len(members)).tolist(), key=lambda index: len(members[index]))
-        parents = [members[index] for index in rng.integers(len(members), size=2 * MUTANTS).tolist()]
+        parents = [members[index] for index in rng.integers(len(members), size=2 * most_mutants).tolist()]
         known = {*members, *non_members}
         soft = [string for string in dict.fromkeys(mutants(parents, alphabet, rng)) if string not in known]
         packer = Packer("characters")
@@ -107,6 +82,6 @@ class Problem:
         packer.finish()
         packer.extend([members[index] for index in order])
         packer.extend(sorted(non_members, key=len))
-        packer.extend(sorted(soft[:MUTANTS], key=len))
+        packer.extend(sorted(soft[:most_mutants], key=len))
         labelled = len(members) + len(non_members)
         return cls(Corpus(*packer.finish()), len(members), labelled, np.array(repeats, np.float64)[order])

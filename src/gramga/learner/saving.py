@@ -12,13 +12,12 @@ from gramga.examples import Examples
 from gramga.examples.saving import restore_corpus
 from gramga.grammar import Grammar
 from gramga.learner.evolve.archipelago import Archipelago
-from gramga.learner.evolve.island import Island, Style
-from gramga.learner.objective import misjudged, score_of
+from gramga.learner.evolve.island import Island
 from gramga.learner.pipeline import LONGEST_SEARCHED, Learner
 from gramga.learner.problem import Problem
 from gramga.learner.tokens.lexicon import Lexicon
 
-COUNTERS = ("seed", "steps", "evaluations", "calm", "drafting", "taught", "approved")
+COUNTERS = ("seed", "steps", "evaluations", "calm", "drafting", "taught", "approved", "reviewed")
 
 
 def digest(examples: Examples, max_errors: int | None, start: Grammar | None, *more: object) -> str:
@@ -34,7 +33,7 @@ def numbers(code: bytes) -> Any:
 
 def island_state(island: Island) -> dict[str, Any]:
     codes = {"grammars": [numbers(code) for code in island.grammars], "leader": numbers(island.leader)}
-    return vars(island) | codes | {"style": island.style._asdict()}
+    return vars(island) | codes
 
 
 def state_of(learner: Learner) -> State:
@@ -79,20 +78,19 @@ def restore_search(learner: Learner, state: dict[str, Any]) -> None:
     def island(saved: dict[str, Any]) -> Island:
         if saved["chosen"].min() < 0:
             raise ValueError("not a working set")
-        style: dict[str, Any] = {"style": Style(**saved["style"])}
+        if "style" in saved:  # an older run had many prices, of which this one is the nearest
+            saved["strictness"] = saved.pop("style")["unseen"]
         codes: dict[str, Any] = {"grammars": list(map(code, saved["grammars"])), "leader": code(saved["leader"])}
-        return Island(**(saved | codes | style))
+        return Island(**(saved | codes))
 
-    best, tolerance = code(state["champion"]["code"]), learner.tolerance(problem)
-    champion = score_of(best, misjudged(best, problem), problem, tolerance)
-    islands = list(map(island, state["islands"]))
-    learner.search = Archipelago(
-        problem, tolerance, learner.start_code(), champion, islands, state["work"], state["improved"]
-    )
+    objective, islands = learner.objective(problem), list(map(island, state["islands"]))
+    champion = objective.score(code(state["champion"]["code"]))
+    learner.search = Archipelago(objective, learner.start_code(), champion, islands, state["work"], state["improved"])
 
 
 def restore(learner: Learner, state: State) -> None:
     """Bring a new learner to the saved point."""
+    state = {"reviewed": learner.reviewed} | state
     for name in COUNTERS:
         setattr(learner, name, type(getattr(learner, name))(state[name]))
     if "search" in state:

@@ -6,19 +6,27 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from gramga._core.batch.chart cimport Chart, new_chart
-from gramga._core.support.rng cimport Rng, uniform
-from gramga._core.learner.candidate cimport Candidate, as_code, copy, fingerprint, normalise, read_code, read_rules
+from gramga._core.support.rng cimport Rng, below, uniform
+from gramga._core.learner.candidate cimport (
+    Candidate, as_code, copy, fingerprint, normalise, read_code, read_rules, size_of
+)
 from gramga._core.learner.edit cimport CHANGES, FAILS, KEEPS, WIDENS, Edit
-from gramga._core.learner.moves cimport graft, mutate
+from gramga._core.learner.moves cimport MUTATIONS, mutate
 from gramga._core.learner.repair cimport repair
 from gramga._core.learner.spans cimport Spans, drop_derivable_rules
 from gramga._core.learner.tighten cimport tighten
 from gramga._core.learner.working_set cimport WorkingSet, Verdict
 
+from gramga._core.learner.moves import NAMES
+
 cdef enum:
     MEMORY = 1 << 13
+    REPAIR = MUTATIONS
+    TIGHTEN = MUTATIONS + 1
 
-cdef double FURTHER_EDIT = 0.2      # the chance that one more mutation follows
+MOVES = (*NAMES, "repair", "tighten")
+
+cdef double FURTHER_EDIT = 0.25     # the chance that one more mutation follows
 cdef double PRUNING = 0.5           # the chance that an accepted widening loses the rules it made redundant
 cdef double SPREAD_KEPT = 0.8       # a rewrite that keeps the language seldom saves more of the spread
 
@@ -37,9 +45,10 @@ cdef class Chain:
     cdef Rng rng
     cdef Edit edit
     cdef Spans spans
-    cdef Candidate current, proposal, best, donor
+    cdef Candidate current, proposal, best
     cdef Verdict verdict, proposed
-    cdef double temperature, repairs, grafts, tightenings, cost, best_cost
+    cdef double temperature, cost, best_cost
+    cdef const unsigned char[::1] wheel
     cdef int64_t evaluations
     cdef Refusal[MEMORY] refused
 
@@ -47,35 +56,35 @@ cdef class Chain:
         self.chart = new_chart()
         self.edit = Edit(&self.proposal, &self.rng, &self.spans, 0)
 
-    cdef int first_edit(self) except -1 nogil:
-        cdef double choice = uniform(&self.rng)
-        cdef Py_ssize_t string
-        cdef const int64_t* span
-        if choice < self.grafts:
-            return graft(&self.edit, &self.donor)
-        if choice < self.grafts + self.tightenings:
+    cdef inline int any_move(self) noexcept nogil:
+        return self.wheel[below(&self.rng, self.wheel.shape[0])]
+
+    cdef int make(self, int move) except -1 nogil:
+        if move == TIGHTEN:
             return tighten(&self.edit, self.working_set, self.chart, &self.verdict)
-        if choice < self.grafts + self.tightenings + self.repairs:
-            string = self.working_set.missed_member(&self.verdict, &self.rng)
-            if string >= 0:
-                span = self.working_set.offsets + string
-                return repair(&self.edit, self.working_set.symbols + span[0], span[1] - span[0])
-        return mutate(&self.edit)
+        if move != REPAIR:
+            return mutate(&self.edit, move)
+        cdef Py_ssize_t string = self.working_set.missed_member(&self.verdict, &self.rng)
+        if string < 0:
+            return FAILS
+        cdef const int64_t* span = self.working_set.offsets + string
+        return repair(&self.edit, self.working_set.symbols + span[0], span[1] - span[0])
 
     cdef int propose(self) except -1 nogil:
         copy(&self.proposal, &self.current)
-        cdef int effect = self.first_edit()
+        cdef int effect = self.make(self.any_move()), move
         while True:
             self.spans.work += 40 + 10 * self.proposal.count
             if effect & FAILS or not normalise(&self.proposal):
                 return FAILS
-            if uniform(&self.rng) > FURTHER_EDIT:
+            move = self.any_move()
+            if move >= MUTATIONS or uniform(&self.rng) > FURTHER_EDIT:
                 return effect
-            effect |= mutate(&self.edit)
+            effect |= mutate(&self.edit, move)
 
     cdef int passes(self, int effect, double most) except -1 nogil:
         """Whether the proposal costs at most `most`. If so, `proposed` is its verdict."""
-        most -= self.working_set.form_cost(&self.proposal)
+        most -= size_of(&self.proposal)
         if effect == KEEPS:
             self.proposed = self.verdict
             if self.verdict.total - (1 - SPREAD_KEPT) * self.verdict.spread > most:
@@ -104,7 +113,7 @@ cdef class Chain:
             return 0
         copy(&self.current, &self.proposal)
         self.verdict = self.proposed
-        self.cost = self.verdict.total + self.working_set.form_cost(&self.current)
+        self.cost = self.verdict.total + size_of(&self.current)
         if self.cost < self.best_cost - 1e-9:
             self.best_cost = self.cost
             copy(&self.best, &self.current)
@@ -118,15 +127,14 @@ cdef class Chain:
         memset(&self.proposed, 0, sizeof(Verdict))
         with nogil:
             working_set.judge(self.chart, &self.current, &self.proposed, CHANGES, INFINITY, &self.verdict)
-        self.best_cost = self.cost = self.verdict.total + self.working_set.form_cost(&self.current)
+        self.best_cost = self.cost = self.verdict.total + size_of(&self.current)
         copy(&self.best, &self.current)
         return 0
 
-    cdef int prepare_edits(self, bytes donor, tuple rates, uint64_t seed) except -1:
-        if not read_code(&self.donor, donor):
-            raise ValueError("not a candidate")
-        self.repairs, self.grafts, self.tightenings = rates
-        self.rng.state = seed
+    cdef int prepare_moves(self, bytes wheel, uint64_t seed) except -1:
+        if not wheel or max(wheel) > TIGHTEN:
+            raise ValueError("not a wheel of moves")
+        self.wheel, self.rng.state = wheel, seed
         return 0
 
     def price(self, WorkingSet working_set not None, bytes grammar not None):
@@ -138,17 +146,16 @@ cdef class Chain:
         self,
         WorkingSet working_set not None,
         bytes grammar not None,
-        bytes donor not None,
-        tuple rates,
+        bytes wheel not None,
         double temperature,
         int64_t work,
         uint64_t seed,
     ):
-        """Walk from `grammar` for about that much work, at those rates of repair, grafting and tightening.
+        """Walk from `grammar` for about that much work, by moves drawn from `wheel`: places in `MOVES`.
 
         Return the last grammar and its cost, the best and its cost, and the number of grammars parsed.
         """
-        self.prepare_edits(donor, rates, seed)
+        self.prepare_moves(wheel, seed)
         self.temperature = temperature
         self.begin(working_set, grammar)
         with nogil:
@@ -158,13 +165,13 @@ cdef class Chain:
         return as_code(&self.current), self.cost, as_code(&self.best), self.best_cost, self.evaluations
 
     def neighbours(
-        self, WorkingSet working_set not None, bytes grammar not None, bytes donor not None, tuple rates, double slack,
-        int count, uint64_t seed,
+        self, WorkingSet working_set not None, bytes grammar not None, bytes wheel not None, double slack, int count,
+        uint64_t seed,
     ):
         """Up to `count` edits of the grammar that cost at most `slack` more, the grammars parsed, and the work."""
         cdef list found = []
         cdef int effect
-        self.prepare_edits(donor, rates, seed)
+        self.prepare_moves(wheel, seed)
         self.begin(working_set, grammar)
         with nogil:
             for _ in range(100 * count):
@@ -179,12 +186,21 @@ cdef class Chain:
                         break
         return found, self.evaluations, self.chart.work + self.spans.work
 
+    def moved(self, WorkingSet working_set not None, bytes grammar not None, str move not None, uint64_t seed):
+        """Like `mutant`, for a move by its name."""
+        self.begin(working_set, grammar)
+        self.rng.state = seed
+        copy(&self.proposal, &self.current)
+        return self.outcome(self.make(MOVES.index(move)))
+
     def mutant(self, bytes grammar not None, int terminals, uint64_t seed):
         """One random mutation: the normal form, and whether it may have gained and lost members; or None."""
         self.edit.terminals, self.rng.state = terminals, seed
         if not read_code(&self.proposal, grammar):
             return None
-        cdef int effect = mutate(&self.edit)
+        return self.outcome(mutate(&self.edit, below(&self.rng, MUTATIONS)))
+
+    cdef tuple outcome(self, int effect):
         if effect == FAILS or not normalise(&self.proposal):
             return None
         return as_code(&self.proposal), bool(effect & WIDENS), bool(effect & ~WIDENS)

@@ -8,10 +8,10 @@ gain by copying how the sample's author spent the room, as by capping the length
 
 cimport cython
 from libc.math cimport log, log2
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from gramga._core.support.containers cimport Ints, Table, append, entry, filled, items, pop
+from gramga._core.support.containers cimport Ints, append, filled, items, pop
 from gramga._core.support.runtime cimport Buffer, release, reserve, within
 from gramga._core.learner.candidate cimport MAX_NONTERMINALS, MAX_RULES, Candidate, Rule, read_rules, size_of
 
@@ -25,15 +25,10 @@ cdef enum:
     EMPTY_STEPS = 64        # an empty derivation can be exponentially long
 
 cdef double PRIOR = 0.5
-# A rule that a site never uses counts by the uses that were to be expected. Among a grammar's hundreds of such
-# pairs, some miss a handful by luck; very many say no more.
-cdef double LUCK = 7, MOST_MISSING = 30
-cdef double UNUSED = 2      # for a rule that no site uses
 
 cdef struct Choice:         # a rule
     int growth              # the symbols that it adds to its head's shortest string
     int opens               # the symbols of its body that can grow
-    int start               # in the code
     int kind
     bint used
     double weight
@@ -51,17 +46,13 @@ cdef class Model:
     cdef bint[MAX_NONTERMINALS] grows
     cdef double[MAX_NONTERMINALS][CONTEXTS] visits
     cdef double[KINDS][CONTEXTS] kind_weights
-    cdef Buffer line_buffer, site_buffer
+    cdef Buffer line_buffer
     cdef Line* lines
-    cdef double* site_visits    # [site * CONTEXTS + context]
-    cdef Table used             # (site, rule)
     cdef Ints rule_at, empties
     cdef int room, pending      # of the derivation being tallied; `pending` nonterminals can grow
 
     def __dealloc__(self):
         release(&self.line_buffer)
-        release(&self.site_buffer)
-        release(&self.used.buffer)
         release(&self.rule_at.buffer)
         release(&self.empties.buffer)
 
@@ -71,9 +62,8 @@ cdef class Model:
         cdef const Rule* rule
         cdef bint changed = True
         self.lines = <Line*>reserve(&self.line_buffer, self.grammar.count * sizeof(Line))
-        self.site_visits = <double*>reserve(&self.site_buffer, size * CONTEXTS * sizeof(double))
         for k in range(self.grammar.count):
-            self.choices[k].start, self.choices[k].weight = start, 1
+            self.choices[k].weight = 1
             start += self.grammar.rules[k].length + 2
             rule_at[start - 1] = k
         for k in range(self.grammar.nonterminals):
@@ -109,47 +99,40 @@ cdef class Model:
                 if choice.used and choice.kind and not self.grows[rule.head]:
                     self.grows[rule.head] = changed = True
 
-    cdef int tally_step(self, int site, int rule, double weight) except -1 nogil:
+    cdef int tally_step(self, int rule) except -1 nogil:
         cdef int head = self.grammar.rules[rule].head
         cdef const Choice* choice = &self.choices[rule]
         self.pending -= self.grows[head]
         cdef int context = max(0, min(self.room, ROOMS - 1)) + LAST * (self.pending <= 0)
-        self.lines[rule].uses[context] += weight
-        self.choices[rule].used = True
-        self.visits[head][context] += weight
-        self.site_visits[within(site, self.rule_at.count) * CONTEXTS + context] += 1  # a repeat is no new chance
-        entry(&self.used, <uint64_t>site << 32 | rule)[0] = 1
+        self.lines[rule].uses[context] += 1
+        self.visits[head][context] += 1
         self.room -= choice.growth
         self.pending += choice.opens
         return 0
 
-    cdef int tally_empty(self, int site, int nonterminal, double weight) except -1 nogil:
+    cdef int tally_empty(self, int nonterminal) except -1 nogil:
         cdef int rule, at
         self.empties.count = 0
         for _ in range(EMPTY_STEPS):
             rule = self.shortest_rule[within(nonterminal, self.grammar.nonterminals)]
-            self.tally_step(site, rule, weight)
+            self.tally_step(rule)
             for at in range(self.grammar.rules[rule].length - 1, -1, -1):
                 append(&self.empties, self.grammar.rules[rule].body[at])
-                append(&self.empties, self.choices[rule].start + 1 + at)
             if not self.empties.count:
                 break
-            site = pop(&self.empties)
             nonterminal = pop(&self.empties)
         return 0
 
-    cdef int tally(
-        self, const int32_t[:, ::1] nodes, const int64_t[::1] lengths, const double[::1] weights
-    ) except -1 nogil:
+    cdef int tally(self, const int32_t[:, ::1] nodes, const int64_t[::1] lengths) except -1 nogil:
         cdef Py_ssize_t k, string, site, place
         for k in range(nodes.shape[0]):
             string, site, place = nodes[k, 0], nodes[k, 1], nodes[k, 2]
             if not site:
                 self.room, self.pending = lengths[string] - self.least[0], self.grows[0]
             if place < self.rule_at.count:
-                self.tally_step(site, items(&self.rule_at)[place], weights[string])
+                self.tally_step(items(&self.rule_at)[place])
             else:
-                self.tally_empty(site, place - self.rule_at.count, weights[string])
+                self.tally_empty(place - self.rule_at.count)
         return 0
 
     cdef void normalise(self) noexcept nogil:
@@ -230,65 +213,22 @@ cdef class Model:
                     bits += weight_bits(self.kind_weights[k][context], kind_variance[k][context])
         return bits
 
-    cdef double missing_at(self, int site, int nonterminal) except -1 nogil:
-        cdef double missing = 0, expected
-        cdef int k, context
-        for k in range(self.grammar.count):
-            if self.grammar.rules[k].head == nonterminal and entry(&self.used, <uint64_t>site << 32 | k)[0] < 0:
-                expected = -LUCK
-                for context in range(CONTEXTS):
-                    expected += self.site_visits[site * CONTEXTS + context] * self.lines[k].chance[context]
-                missing += min(max(expected, 0), MOST_MISSING)
-        return missing
-
-    cdef double idle_recursion(self) except -1 nogil:
-        """How often rules would have nested in themselves, and never did. Given the lengths, that cannot show."""
-        cdef double idle = 0, uses, visits
-        cdef int k, at, context, site
-        cdef const Rule* rule
-        for k in range(self.grammar.count):
-            rule, uses, visits = &self.grammar.rules[k], 0, 1e-9
-            for context in range(CONTEXTS):
-                uses += self.lines[k].uses[context]
-                visits += self.visits[rule.head][context]
-            for at in range(rule.length):
-                site = self.choices[k].start + 1 + at
-                if rule.body[at] == rule.head and entry(&self.used, <uint64_t>site << 32 | k)[0] < 0:
-                    idle += min(max(uses * uses / visits - 2 * LUCK, 0), MOST_MISSING)
-        return idle
-
-    cdef double missing_uses(self) except -1 nogil:
-        cdef double missing = self.missing_at(0, 0)
-        cdef int k, at
-        for k in range(self.grammar.count):
-            missing += 0 if self.choices[k].used else UNUSED
-            for at in range(self.grammar.rules[k].length):
-                if self.grammar.rules[k].body[at] >= 0:
-                    missing += self.missing_at(self.choices[k].start + 1 + at, self.grammar.rules[k].body[at])
-        return missing
-
 
 cdef inline double weight_bits(double weight, double variance) noexcept nogil:
     """What fitting a weight costs: Laplace's approximation, under a gamma prior."""
     return log2(1 + variance / PRIOR) / 2 + PRIOR * (weight - 1 - log(weight)) / log(2)
 
 
-def derivation_bits(
-    bytes code not None,
-    const int32_t[:, ::1] nodes not None,
-    const int64_t[::1] lengths not None,
-    const double[::1] weights not None,
-):
-    """The bits for the derivations that `rule_uses` lists; how often the model would have put rules at sites
-    where they never occur, which is a sign of too wide a nonterminal; and the length of the shortest string."""
+def derivation_bits(bytes code not None, const int32_t[:, ::1] nodes not None, const int64_t[::1] lengths not None):
+    """The bits for the derivations that `rule_uses` lists, and the length of the grammar's shortest string."""
     cdef Model model = Model()
-    cdef double bits, missing
+    cdef double bits
     if not read_rules(&model.grammar, code):
         raise ValueError("not a candidate")
     with nogil:
         model.analyse()
         model.find_kinds(nodes)
-        model.tally(nodes, lengths, weights)
+        model.tally(nodes, lengths)
         model.fit()
-        bits, missing = model.bits(), model.missing_uses() + model.idle_recursion() / 2
-    return bits, missing, model.least[0]
+        bits = model.bits()
+    return bits, model.least[0]

@@ -1,15 +1,14 @@
-"""Mutations and crossover. A move edits a normal grammar and says what that may do to its language."""
+"""Mutations. A move edits a normal grammar and says what that may do to its language."""
 
 from libc.stdint cimport int16_t
 
 from gramga._core.support.rng cimport below, coin
 from gramga._core.learner.candidate cimport (
-    MAX_NONTERMINALS, add_rule, drop_rule, new_nonterminal, put, replace_nonterminal, same_symbols, splice
+    Candidate, add_rule, drop_rule, new_nonterminal, put, replace_nonterminal, same_symbols, splice
 )
 from gramga._core.learner.edit cimport (
     CHANGES, FAILS, KEEPS, NARROWS, WIDENS, Move, Piece, any_name, any_rule, any_symbol, any_use
 )
-from gramga._core.learner.spans cimport find_inside, places, pop_place
 
 
 cdef Piece any_piece(Edit* edit) noexcept nogil:
@@ -56,8 +55,9 @@ cdef int delete_rule(Edit* edit) noexcept nogil:
     return NARROWS
 
 
-cdef int vary(Edit* edit, Rule* rule) noexcept nogil:
+cdef int vary_rule(Edit* edit) noexcept nogil:
     """Insert, change or delete one symbol."""
+    cdef Rule* rule = any_rule(edit)
     cdef int choice = below(edit.rng, 3) if rule.length else 0
     if choice == 0:
         put(edit.grammar, rule, below(edit.rng, rule.length + 1), 0, any_symbol(edit))
@@ -66,30 +66,6 @@ cdef int vary(Edit* edit, Rule* rule) noexcept nogil:
     else:
         splice(edit.grammar, rule, below(edit.rng, rule.length), 1, NULL, 0)
     return CHANGES
-
-
-cdef int vary_rule(Edit* edit) noexcept nogil:
-    return vary(edit, any_rule(edit))
-
-
-cdef int vary_copy(Edit* edit) noexcept nogil:
-    cdef Rule* rule = any_rule(edit)
-    vary(edit, add_rule(edit.grammar, rule.head, rule.body, rule.length))
-    return WIDENS
-
-
-cdef int change_head(Edit* edit) noexcept nogil:
-    any_rule(edit).head = any_name(edit)
-    return CHANGES
-
-
-cdef int chunk(Edit* edit) noexcept nogil:
-    """Name a piece wherever it occurs."""
-    cdef Piece piece = any_piece(edit)
-    if piece.length < 2:
-        return FAILS
-    fold_others(edit, name_piece(edit, piece, new_nonterminal(edit.grammar)), True)
-    return KEEPS
 
 
 cdef int loosen(Edit* edit) noexcept nogil:
@@ -111,28 +87,6 @@ cdef int loosen(Edit* edit) noexcept nogil:
 
 cdef int fold(Edit* edit) noexcept nogil:
     fold_others(edit, any_rule(edit), coin(edit.rng))
-    return WIDENS
-
-
-cdef int lift(Edit* edit) noexcept nogil:
-    """Replace a piece by a nonterminal that derives it in any number of steps."""
-    cdef Rule* rule = any_rule(edit)
-    cdef int at, nonterminal, end, seen = 0, chosen = 0
-    cdef places ends
-    cdef Piece piece
-    find_inside(edit.spans, edit.grammar, rule.body, rule.length, rule)
-    for at in range(rule.length):
-        for nonterminal in range(edit.grammar.nonterminals):
-            ends = edit.spans.inside[at][nonterminal]
-            while ends:
-                end = pop_place(&ends)
-                if end > at + (rule.body[at] == nonterminal):
-                    seen += 1
-                    if not below(edit.rng, seen):
-                        piece, chosen = Piece(rule, at, end - at), nonterminal
-    if not seen:
-        return FAILS
-    put(edit.grammar, rule, piece.at, piece.length, chosen)
     return WIDENS
 
 
@@ -166,29 +120,6 @@ cdef int merge(Edit* edit) noexcept nogil:
         return FAILS
     replace_nonterminal(edit.grammar, max(first, second), min(first, second))
     return WIDENS
-
-
-cdef int split(Edit* edit) noexcept nogil:
-    """Give some of a nonterminal's rules a new head, and let some of its uses have only those."""
-    cdef Candidate* grammar = edit.grammar
-    cdef int nonterminal = any_name(edit), part = new_nonterminal(grammar), style = below(edit.rng, 4), k, at
-    cdef int odds = 2 + below(edit.rng, 3)
-    cdef Rule* rule
-    for k in range(grammar.count):
-        rule = &grammar.rules[k]
-        if rule.head == nonterminal and coin(edit.rng):
-            if style == 0:
-                add_rule(grammar, part, rule.body, rule.length)
-            else:
-                rule.head = part
-    for k in range(grammar.count):
-        rule = &grammar.rules[k]
-        for at in range(rule.length):
-            if rule.body[at] == nonterminal and not below(edit.rng, odds):
-                rule.body[at] = part
-    if style > 1:
-        put(grammar, add_rule(grammar, nonterminal, NULL, 0), 0, 0, part)
-    return NARROWS
 
 
 cdef bint descend(Rule* rule, int16_t nonterminal, int16_t lower) noexcept nogil:
@@ -228,14 +159,14 @@ cdef int new_start(Edit* edit) noexcept nogil:
         replace_nonterminal(grammar, other, 0)
         return CHANGES
     cdef Rule* rule
-    if not below(edit.rng, 3):  # the new start has all the old one's rules but one
-        for k in range(grammar.count):
-            if grammar.rules[k].head == old:
-                add_rule(grammar, 0, grammar.rules[k].body, grammar.rules[k].length)
+    if not below(edit.rng, 3):  # the new start takes all the old one's rules but one
         rule = any_rule(edit)
-        if rule.head:
+        if rule.head != old:
             return FAILS
-        drop_rule(grammar, rule)
+        for k in range(grammar.count):
+            if grammar.rules[k].head == old and &grammar.rules[k] != rule:
+                grammar.rules[k].head = 0
+        put(grammar, add_rule(grammar, old, NULL, 0), 0, 0, 0)
         return NARROWS
     rule = add_rule(grammar, 0, NULL, 0)
     put(grammar, rule, 0, 0, old)
@@ -246,20 +177,6 @@ cdef int new_start(Edit* edit) noexcept nogil:
     if rule.head == old:
         rule.head = 0
     return NARROWS
-
-
-cdef int move_piece(Edit* edit) noexcept nogil:
-    """Make a piece one more rule of a nonterminal."""
-    cdef Rule* rule = name_piece(edit, any_piece(edit), any_name(edit))
-    if coin(edit.rng):
-        fold_others(edit, rule, True)
-    return WIDENS
-
-
-cdef int replace_piece(Edit* edit) noexcept nogil:
-    cdef Piece piece = any_piece(edit)
-    put(edit.grammar, piece.rule, piece.at, piece.length, any_name(edit))
-    return CHANGES
 
 
 cdef int push_in(Edit* edit) noexcept nogil:
@@ -281,25 +198,6 @@ cdef int push_in(Edit* edit) noexcept nogil:
     return CHANGES
 
 
-cdef int pull_out(Edit* edit) noexcept nogil:
-    """Move the first or last symbol of a nonterminal's rules out to its uses."""
-    cdef Rule* rule = any_rule(edit)
-    if not rule.length:
-        return FAILS
-    cdef bint last = coin(edit.rng)
-    cdef int16_t nonterminal = rule.head, edge = rule.body[rule.length - 1 if last else 0]
-    cdef int k, at
-    for k in range(edit.grammar.count):
-        rule = &edit.grammar.rules[k]
-        for at in range(rule.length - 1, -1, -1):
-            if rule.body[at] == nonterminal:
-                put(edit.grammar, rule, at + last, 0, edge)
-        at = rule.length - 1 if last else 0
-        if rule.head == nonterminal and rule.length and rule.body[at] == edge:
-            splice(edit.grammar, rule, at, 1, NULL, 0)
-    return CHANGES
-
-
 cdef Piece difference(Edit* edit, Rule* rule, const Rule* other) noexcept nogil:
     """The piece of `rule` that is left once the ends that it shares with `other` are set aside."""
     cdef int most = min(rule.length, other.length), front = 0, back = 0
@@ -314,7 +212,7 @@ cdef Piece difference(Edit* edit, Rule* rule, const Rule* other) noexcept nogil:
 
 
 cdef int factor_pair(Edit* edit, Rule* first, Rule* second) noexcept nogil:
-    """Of two rules with one head, keep what they share and nonterminal what differs."""
+    """Of two rules with one head, keep what they share and name what differs."""
     cdef Piece piece = difference(edit, first, second)
     cdef Piece other = Piece(second, piece.at, second.length - first.length + piece.length)
     cdef int choice = below(edit.rng, 8)
@@ -354,69 +252,28 @@ cdef int factor(Edit* edit) noexcept nogil:
     return factor_pair(edit, rule, partner) if partner else FAILS
 
 
-cdef int graft(Edit* edit, const Candidate* donor) noexcept nogil:
-    """Crossover: one nonterminal gains, or is replaced by, the sub-grammar under one of the donor's."""
-    cdef Candidate* grammar = edit.grammar
-    cdef int16_t[MAX_NONTERMINALS] renamed
-    cdef int16_t[MAX_NONTERMINALS] stack
-    cdef int root = below(edit.rng, donor.nonterminals), site = any_name(edit), depth = 1, nonterminal, k, at
-    cdef Rule* rule
-    for nonterminal in range(donor.nonterminals):
-        renamed[nonterminal] = -1
-    if coin(edit.rng):
-        renamed[0] = 0
-    renamed[root], stack[0] = site, root
-    cdef bint replaced = coin(edit.rng)
-    for k in range(grammar.count - 1 if replaced else -1, -1, -1):
-        if grammar.rules[k].head == site:
-            drop_rule(grammar, &grammar.rules[k])
-    while depth:
-        depth -= 1
-        nonterminal = stack[depth]
-        for k in range(donor.count):
-            if donor.rules[k].head != nonterminal:
-                continue
-            rule = add_rule(grammar, renamed[nonterminal], donor.rules[k].body, donor.rules[k].length)
-            for at in range(rule.length):
-                if rule.body[at] >= 0:
-                    if renamed[rule.body[at]] < 0:
-                        renamed[rule.body[at]], stack[depth] = new_nonterminal(grammar), rule.body[at]
-                        depth += 1
-                    rule.body[at] = renamed[rule.body[at]]
-    return CHANGES if replaced else WIDENS
+cdef Move[MUTATIONS] mutations
+NAMES = []
 
 
-cdef Move[256] wheel  # each move, as many times as its weight
-cdef int wheel_size = 0
+cdef int offer(Move move, str name) except -1:
+    mutations[len(NAMES)] = move
+    NAMES.append(name)
+    return 0
 
 
-cdef void offer(Move move, int weight) noexcept:
-    global wheel_size
-    for _ in range(weight):
-        wheel[wheel_size] = move
-        wheel_size += 1
+offer(invent_rule, "invent_rule")
+offer(delete_rule, "delete_rule")
+offer(vary_rule, "vary_rule")
+offer(loosen, "loosen")
+offer(fold, "fold")
+offer(unfold, "unfold")
+offer(merge, "merge")
+offer(bound_depth, "bound_depth")
+offer(new_start, "new_start")
+offer(push_in, "push_in")
+offer(factor, "factor")
 
 
-offer(invent_rule, 2)
-offer(delete_rule, 4)
-offer(vary_rule, 5)
-offer(vary_copy, 2)
-offer(change_head, 2)
-offer(chunk, 1)
-offer(loosen, 2)
-offer(fold, 3)
-offer(lift, 2)
-offer(unfold, 4)
-offer(merge, 2)
-offer(split, 2)
-offer(bound_depth, 1)
-offer(new_start, 2)
-offer(move_piece, 2)
-offer(replace_piece, 2)
-offer(push_in, 2)
-offer(pull_out, 1)
-offer(factor, 6)
-
-
-cdef int mutate(Edit* edit) noexcept nogil:
-    return wheel[below(edit.rng, wheel_size)](edit)
+cdef int mutate(Edit* edit, int mutation) noexcept nogil:
+    return mutations[mutation](edit)

@@ -16,7 +16,6 @@ cdef struct Panel:          # what goes with a block of examples
     const double* price     # [lane] the cost of misjudging it
     double least_price
     # For members only:
-    lanes* steps            # [position] those that pay for the choice there
     lanes* present          # [position] those at least that long
     lanes* unseen           # [position][terminal] those in whose context there it is oddly absent
 
@@ -35,12 +34,10 @@ cdef class WorkingSet:
     cdef Panel[MAX_BLOCKS] panels
     cdef double[::1] prices
     cdef int member_blocks, block_count, length, shortest, terminals
-    cdef double choice_price, unseen_price, spread_price, shortness_price, parted_price
-    cdef const int64_t* brackets    # see `parted_rules`
+    cdef double bit_price, shortness_price
     cdef const int16_t* symbols     # the corpus, as a candidate's terminals
     cdef const int64_t* offsets
 
-    cdef double form_cost(self, const Candidate* grammar) noexcept nogil
     cdef int load(self, Chart chart, const Candidate* grammar) except -1 nogil
     cdef int judge(
         self, Chart chart, const Candidate* grammar, const Verdict* parent, int effect, double most, Verdict* out

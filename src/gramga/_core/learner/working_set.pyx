@@ -16,7 +16,6 @@ from gramga._core.support.runtime cimport release, reserve
 from gramga._core.learner.candidate cimport size_of, write_code
 from gramga._core.learner.counting cimport count_derivations
 from gramga._core.learner.edit cimport NARROWS, WIDENS
-from gramga._core.learner.form cimport parted_rules
 from gramga._core.learner.spans cimport MAX_SPAN
 
 import numpy as np
@@ -33,23 +32,6 @@ cdef double MISSES_REGAINED = 0.25
 cdef double FALSE_ACCEPTS_SHED = 0.2
 
 
-def shared_prefixes(corpus, const int64_t[::1] chosen):
-    """For each chosen string, how many first symbols it shares with any earlier one."""
-    cdef const int32_t[::1] codes = corpus.codes
-    cdef const int64_t[::1] offsets = corpus.offsets
-    cdef int64_t width = len(corpus.alphabet), node, at, k
-    cdef dict trie = {}
-    shared = np.zeros(chosen.shape[0], np.int64)
-    cdef int64_t[::1] out = shared
-    for k in range(chosen.shape[0]):
-        node = 0
-        for at in range(offsets[chosen[k]], offsets[chosen[k] + 1]):
-            known = len(trie)
-            node = trie.setdefault(node * width + codes[at], known + 1)
-            out[k] += len(trie) == known
-    return shared
-
-
 cdef double price_of(const Panel* panel, lanes wrong) noexcept nogil:
     cdef double total = 0
     cdef int lane = pop_lane(&wrong)
@@ -62,9 +44,8 @@ cdef double price_of(const Panel* panel, lanes wrong) noexcept nogil:
 cdef class WorkingSet:
     """`chosen` lists `members` members and then non-members, each part shortest first. For one thread.
 
-    Member k pays for its choices after its first `shared[k]` symbols. `contexts` has a row of `unseen` for
-    each symbol and each end in the corpus; a row has a column for each terminal and one for the end.
-    The corpus starts with its shortest member.
+    `contexts` has a row of `unseen` for each symbol and each end in the corpus; a row has a column for each
+    terminal and one for the end. The corpus starts with its shortest member.
     """
 
     def __init__(
@@ -72,10 +53,8 @@ cdef class WorkingSet:
         corpus,
         const int64_t[::1] chosen not None,
         int members,
-        const int64_t[::1] shared not None,
         const int64_t[::1] contexts not None,
         const uint8_t[:, ::1] unseen not None,
-        const int64_t[::1] brackets not None,
     ):
         cdef const int32_t[::1] codes = np.append(corpus.codes, np.int32(0))
         cdef const int16_t[::1] symbols = ~np.asarray(codes, np.int16)
@@ -85,15 +64,15 @@ cdef class WorkingSet:
         cdef Block block
         second = FIRST_BLOCK if members > 2 * FIRST_BLOCK else LANES
         starts = [0, *range(second, members, LANES), *range(members, count, LANES), count]
-        if len(starts) > MAX_BLOCKS + 1 or not 0 < members == shared.shape[0]:
+        if len(starts) > MAX_BLOCKS + 1 or not 0 < members <= count:
             raise ValueError("the parts of a working_set do not match")
-        self.arrays, self.blocks, self.prices = (symbols, offsets, chosen, brackets), [], np.ones(count)
-        self.symbols, self.offsets, self.brackets = &symbols[0], &offsets[0], &brackets[0]
+        self.arrays, self.blocks, self.prices = (symbols, offsets, chosen), [], np.ones(count)
+        self.symbols, self.offsets = &symbols[0], &offsets[0]
         self.terminals, self.length = len(corpus.alphabet), corpus.lengths[np.asarray(chosen)].max()
         self.shortest = corpus.lengths[0]
         cdef size_t columns = self.length + 1, width = self.terminals + 1
         cdef lanes* masks = <lanes*>reserve(
-            &self.mask_buffer, (members // LANES + 2) * columns * (width + 2) * sizeof(lanes)
+            &self.mask_buffer, (members // LANES + 2) * columns * (width + 1) * sizeof(lanes)
         )
         for start, end in zip(starts, starts[1:]):
             block = Block()
@@ -105,14 +84,12 @@ cdef class WorkingSet:
             if start >= members:
                 continue
             self.member_blocks += 1
-            panel.steps, panel.present, panel.unseen = masks, masks + columns, masks + 2 * columns
-            masks += columns * (width + 2)
+            panel.present, panel.unseen = masks, masks + columns
+            masks += columns * (width + 1)
             for lane in range(block.count):
                 string = panel.strings[lane]
                 for position in range(offsets[string + 1] - offsets[string] + 1):
                     set_lane(&panel.present[position], lane)
-                    if position >= shared[start + lane]:
-                        set_lane(&panel.steps[position], lane)
                     row = contexts[offsets[string] + string + position]
                     for terminal in range(unseen.shape[1]):
                         if unseen[row, terminal]:
@@ -121,20 +98,15 @@ cdef class WorkingSet:
     def __dealloc__(self):
         release(&self.mask_buffer)
 
-    def set_prices(self, const double[::1] errors not None, style):
-        """The cost of misjudging each example, and a `Style`'s other prices; all in symbols of the grammar."""
+    def set_prices(self, const double[::1] errors not None, double bit, double shortness):
+        """For misjudging each example, for a bit, and for too short a string; all in symbols of the grammar."""
         cdef int k, lane
         self.prices[:] = errors
-        self.choice_price, self.unseen_price, self.spread_price = style.choice, style.unseen, style.spread
-        self.shortness_price, self.parted_price = style.shortness, style.parted
+        self.bit_price, self.shortness_price = bit, shortness
         for k in range(self.block_count):
             self.panels[k].least_price = INFINITY
             for lane in range((<Block>self.panels[k].block).count):
                 self.panels[k].least_price = min(self.panels[k].least_price, self.panels[k].price[lane])
-
-    cdef double form_cost(self, const Candidate* grammar) noexcept nogil:
-        cdef int parted = parted_rules(grammar, self.brackets) if self.parted_price else 0
-        return size_of(grammar) + self.parted_price * parted
 
     cdef int load(self, Chart chart, const Candidate* grammar) except -1 nogil:
         cdef int size = write_code(grammar, chart.grammar.rewrite(size_of(grammar) + grammar.count))
@@ -151,10 +123,10 @@ cdef class WorkingSet:
             out.wrong[k] = chart.lost
             return False
         out.wrong[k] = (<Block>panel.block).used & ~chart.accepted
-        out.cost[k] = (
-            price_of(panel, out.wrong[k])
-            + self.choice_price * chart.choice_bits(width, panel.steps, NULL, &chart.accepted)
-            + self.unseen_price * chart.choice_bits(width, panel.present, panel.unseen, &chart.accepted)
+        # The choices and the spread are two codes for the same members, so each counts for half.
+        out.cost[k] = price_of(panel, out.wrong[k]) + self.bit_price * (
+            chart.choice_bits(width, panel.present, NULL, &chart.accepted) / 2
+            + chart.choice_bits(width, panel.present, panel.unseen, &chart.accepted)
         )
         for length in range(min((<Block>panel.block).length, LONGEST_COUNTED) + 1):
             out.accepted[length] += count_lanes(chart.accepted & (<Block>panel.block).ends[length])
@@ -243,7 +215,7 @@ cdef class WorkingSet:
         for length in range(1, longest + 1):
             if verdict.accepted[length]:
                 bits += verdict.accepted[length] * min(log2(max(counts[length], 1)), length * symbol_bits)
-        cdef double spread = self.spread_price * bits
+        cdef double spread = self.bit_price * bits / 2
         for length in range(min(self.shortest, longest)):
             if counts[length]:
                 spread += self.shortness_price
