@@ -51,7 +51,7 @@ def test_answers_are_labels(command, write):
     dates = [str(datetime.date(2000, 1, 1) + datetime.timedelta(rng.randrange(9000))) for _ in range(40)]
 
     def teacher(text):
-        answers[text] = bool(re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", text))
+        answers[text] = bool(re.fullmatch(r"20\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", text))
         return answers[text]
 
     result = learn(dates, teacher=teacher, seed=1, max_queries=300, time_limit=4)

@@ -45,7 +45,7 @@ def untaught_search(sample: Sample, oracle: Oracle | None, seed: int, options: O
     islands = partial(DefaultSearch, sample, oracle, seed=seed, max_errors=max_errors, start=start)
     if start or (oracle and oracle.available) or not has_fields(sample.examples):
         return islands()
-    return FoldingSearch(sample, seed, partial(digest, sample.examples, max_errors, None), islands)
+    return FoldingSearch(sample, seed, max_errors, partial(digest, sample.examples, max_errors, None), islands)
 
 
 def default_search(sample: Sample, oracle: Oracle | None, seed: int, options: Options) -> Search:

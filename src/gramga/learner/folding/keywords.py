@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from gramga.learner.brackets import MOST_OPENERS, enclosers, summands
-from gramga.learner.folding.conventions import Lexeme
+from gramga.learner.folding.scanning import Lexeme
 from gramga.learner.folding.settings import SETTINGS
 
 Lines = Sequence[Sequence[Lexeme]]

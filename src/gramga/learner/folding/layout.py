@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from gramga.grammar.classes import narrowed
 from gramga.grammar.expressions import Item, choice, repeat, sequence
 from gramga.grammar.tidying import repeated
-from gramga.learner.folding.conventions import COMMENTS, Conventions
 from gramga.learner.folding.fields import CONTROLS, Fields
 from gramga.learner.folding.glossary import Glossary
 from gramga.learner.folding.reading import Token
+from gramga.learner.folding.scanning import COMMENTS, Conventions
 from gramga.rules import CharClass
 
 

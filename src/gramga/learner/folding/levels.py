@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from enum import IntEnum
 from itertools import groupby, pairwise
 
-from gramga.learner.folding.conventions import share_of
 from gramga.learner.folding.forest import Forest
-from gramga.learner.folding.likeness import Tally, coverage
+from gramga.learner.folding.likeness import Tally, coverage, share_of
 from gramga.learner.folding.reading import CONNECTIVES, NEWLINE, SPACE, WORD
 
 

@@ -12,6 +12,11 @@ Tally = Counter[Any]
 Profile = Sequence[Tally]  # of several features of one thing
 
 
+def share_of(verdicts: Iterable[object]) -> float:
+    found = list(map(bool, verdicts))
+    return sum(found) / max(len(found), 1)
+
+
 def coverage(keys: Iterable[Any], tally: Tally) -> float:
     return sum(tally[key] for key in keys) / max(tally.total(), 1)
 

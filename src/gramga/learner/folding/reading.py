@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from gramga.learner.folding.conventions import PAIRS, Lexeme, conventions_of, share_of
+from gramga.learner.folding.conventions import PAIRS, conventions_of
 from gramga.learner.folding.keywords import keywords_of, word_brackets
+from gramga.learner.folding.likeness import share_of
+from gramga.learner.folding.scanning import Lexeme
 
 NEWLINE, SPACE, WORD, NUMBER = "<newline>", "<space>", "<word>", "<number>"
 TAG, EMPTY_TAG, ATTRIBUTES, NODE = "<tag>", "<empty tag>", "<attributes>", "<node>"

@@ -32,7 +32,7 @@ class Folder:
         return list(map("".join, self.examples.corpus.take(np.sort(members)).unpack()))
 
     def some_of(self, members: Indices, share: float = 1) -> Indices:
-        """As many as can be learned from quickly, in random order. The shortest is always among them."""
+        """As many as can be learned from quickly, in random order. A very long one waits until it is the shortest."""
         lengths, order = self.examples.corpus.lengths, self.rng.permutation(members)
         order = order[lengths[order] <= max(SETTINGS.most_symbols / SETTINGS.few, lengths[members].min())]
         count = np.searchsorted(np.cumsum(lengths[order]), share * SETTINGS.most_symbols)

@@ -6,7 +6,6 @@ from functools import cache
 
 from gramga.grammar.expressions import Item, choice, repeat, sequence
 from gramga.learner.folding.bags import Alphabet
-from gramga.learner.folding.conventions import NOTHING, Conventions
 from gramga.learner.folding.elimination import TIDIER
 from gramga.learner.folding.fields import ENTITY, ESCAPE, Texts, prose
 from gramga.learner.folding.forest import Forest
@@ -15,6 +14,7 @@ from gramga.learner.folding.known import KNOWN, known_pattern
 from gramga.learner.folding.layout import Layout
 from gramga.learner.folding.reading import ATTRIBUTES, EMPTY_TAG, NEWLINE, NUMBER, TAG, WORD, Token
 from gramga.learner.folding.roles import CLOSED
+from gramga.learner.folding.scanning import NOTHING, Conventions
 from gramga.learner.folding.words import Places, Words
 from gramga.rules import CharClass
 

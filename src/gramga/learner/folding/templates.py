@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from gramga.learner.folding.conventions import share_of
 from gramga.learner.folding.known import KNOWN, finder
+from gramga.learner.folding.likeness import share_of
 from gramga.learner.folding.settings import Settings
 
 # The pieces of a word. Any that holds a digit is a value, and so is a month or a weekday.
