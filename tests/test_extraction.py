@@ -42,6 +42,10 @@ def test_a_rule_for_each_template():
     assert rows(text, "down by ann", nested=True) == [{"Down": {"Name": "ann"}}]
 
 
+def test_a_second_use_does_not_take_the_name_of_another_rule():
+    assert rows("S -> N ' ' N ' ' N2\nN -> [0-9]+\nN2 -> [a-z]+", "1 2 x") == [{"N": "1", "N3": "2", "N2": "x"}]
+
+
 def test_repeats_are_lists():
     text = "S -> NAME '[' (NAME (',' NAME)*)? ']'\n%token NAME -> [a-z]+\n%skip ' '"
     assert rows(text, "a [b, c]", "a[]") == [{"NAME": "a", "NAME2": ["b", "c"]}, {"NAME": "a", "NAME2": None}]

@@ -4,6 +4,7 @@ The alternatives of a choice share their columns, which keeps the table of a log
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -22,18 +23,18 @@ DEEPEST, MOST_RULES = 6, 20_000  # past these, a flat row has a rule's text, and
 class Record:
     """The columns of a row, or of an object within one."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Iterable[str]) -> None:
         self.columns: dict[tuple[str, bool, int], str] = {}
         self.places: dict[str, int] = {}
         self.used: Counter[tuple[str, bool]] = Counter()  # so far, by the alternatives that led here
-        self.fresh = namer(())
+        self.fresh = namer(names)  # so the second Name is no Name2, if a rule has that name
 
     def column(self, name: str, lists: dict[str, str] | None) -> str:
         if lists and name in lists:
             return lists[name]
         self.used[kind := (name, lists is not None)] += 1
         if (key := (*kind, self.used[kind])) not in self.columns:
-            self.columns[key] = self.fresh(name)
+            self.columns[key] = self.fresh(name) if name in self.places else name
             self.places[self.columns[key]] = len(self.places)
         return self.columns[key] if lists is None else lists.setdefault(name, self.columns[key])
 
@@ -56,6 +57,7 @@ class Layout:
         self.roles: dict[Nonterminal, Role] = {}
         self.records: dict[Nonterminal, Nonterminal] = {}
         self.unwritten: list[Place] = []
+        self.names = [TEMPLATE, *(head.name for head in written.definitions)]
         self.record_of(written.start)
         for place in self.unwritten:
             if place.rule in fields.whole:  # only the start can be
@@ -73,7 +75,7 @@ class Layout:
     def record_of(self, head: Nonterminal) -> Nonterminal:
         if head not in self.records:
             self.records[head] = self.rule(())
-            self.unwritten.append(Place(Record(), head, {} if self.fields.is_list(head) else None))
+            self.unwritten.append(Place(Record(self.names), head, {} if self.fields.is_list(head) else None))
         return self.records[head]
 
     def filling(self, place: Place, name: str, items: Items, value: Any = None) -> Nonterminal:
