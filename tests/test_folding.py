@@ -198,6 +198,12 @@ def test_a_log_has_a_rule_for_each_template_and_takes_the_next_day():
         assert not any(grammar.accepts(" ".join(words[:k] + words[k + 1 :])) for k in range(len(words)))
 
 
+def test_the_words_of_two_short_templates_do_not_mix():
+    lines = [f"09:{k}:07 {message}" for k in range(10, 60) for message in (f"sent {k}{k} bytes", f"job {k} failed")]
+    grammar = learn(lines, seed=1).grammar
+    assert grammar.accepts("23:00:00 job 7 failed") and not grammar.accepts("23:00:00 job 7 bytes")
+
+
 def test_a_dated_record_takes_another_day():
     lines = drawn(lambda rng: f"Mar 4 15:{rng.randrange(60):02}:07 [{run(rng)}]", 200)
     assert learn(lines, seed=1).grammar.accepts("Apr 27 03:00:59 [abc]")

@@ -31,8 +31,8 @@ class Writer:
 
     def space(self, spaces: Sequence[str], may_pad: bool) -> Item:
         seen = set(spaces)
-        if len(seen) == 1 and not (may_pad and any(seen)):
-            return min(seen)
+        if len(seen) == 1:
+            return repeated(" ", 1, 2) if may_pad and seen == {" "} else min(seen)
         return repeated(narrowed(CharClass.of(set("".join(seen)))), int("" not in seen), None)
 
     def piece(self, pieces: Sequence[Piece]) -> Item | None:
@@ -76,10 +76,11 @@ class Writer:
         tail = re.findall(r"^[:,)\]]*", backwards[0][: min(common_length(backwards), shortest - len(lead) - 1)])[0]
         return sequence([lead, self.glossary.named("Word", repeat(self.visible, 1, None)), tail[::-1]])
 
-    def columns(self, lines: Sequence[Line], columns: range, may_pad: bool) -> Item:
+    def columns(self, lines: Sequence[Line], columns: range, is_header: bool) -> Item:
         items = []
         for column in columns:
-            items += [self.space([line.spaces[column] for line in lines], may_pad and column > 0)]
+            is_number = lines[0].words[column].isdigit()  # tomorrow's may be shorter, and padded
+            items += [self.space([line.spaces[column] for line in lines], is_header and is_number)]
             items += [self.word([line.words[column] for line in lines])]
         return sequence(items)
 

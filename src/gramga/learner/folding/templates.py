@@ -19,7 +19,7 @@ PIECES = {name: finder(name) for name in KNOWN} | {
 }
 PIECE = re.compile("|".join([*(f"(?P<{name}>{pattern})" for name, pattern in PIECES.items()), "."]))
 LITERAL = ("Letters", None)
-PLAIN = re.compile(r"[^\W\d_]{2}")
+PLAIN, TIME = re.compile(r"[^\W\d_]{2}"), re.compile(finder("Time"))
 REMEMBERED = 10_000  # words
 FEWEST_TEMPLATES, FEWEST_WORDS = 3, 2.5
 
@@ -51,15 +51,17 @@ def masked(word: str) -> str:
     return re.sub(r"\0(?:\W*\0)+", "\0", "".join(text if kind in LITERAL else "\0" for kind, text in pieces_of(word)))
 
 
-def header_width(masks: Sequence[Sequence[str]], settings: Settings) -> int:
-    """In words: up to the last of the first columns in which nearly all lines have a value, or all one word."""
-    width = 0
-    for column, words in enumerate(zip(*masks, strict=False)):
-        if share_of("\0" in word for word in words) >= settings.nearly_all:
-            width = column + 1
-        elif width == column > 0 and len(set(words)) == 1:
-            width += 1
-        elif column >= width + 2:
+def header_width(lines: Sequence[Line], settings: Settings) -> int:
+    """In words: up to the last of the first columns in which nearly all lines have a value, or all one word.
+
+    Before the time of day, a few other columns may stand between those.
+    """
+    width, is_timed = 0, False
+    for column, words in enumerate(zip(*(line.words for line in lines), strict=False)):
+        is_value = share_of("\0" in masked(word) for word in words) >= settings.nearly_all
+        if is_value or (width == column > 0 and len(set(words)) == 1):
+            width, is_timed = column + 1, is_timed or bool(TIME.search(words[0]))
+        elif is_timed or column >= width + 2:
             break
     return width
 
@@ -102,7 +104,7 @@ class Log(NamedTuple):
         has_bars = share_of("|" in text for text in texts) >= settings.nearly_all
         lines = [Line.of(text, has_bars) for text in texts]
         masks = [tuple(map(masked, line.words)) for line in lines]
-        width, by_mask = header_width(masks, settings), defaultdict(list)
+        width, by_mask = header_width(lines, settings), defaultdict(list)
         for line, mask in zip(lines, masks, strict=True):
             by_mask[mask[width:]].append(line)
         clusters = clustered((mask[width:] for mask in masks), settings)
@@ -115,13 +117,17 @@ class Log(NamedTuple):
         return [column[0] for column in columns if len(set(column)) == 1]
 
     def is_plausible(self, settings: Settings) -> bool:
-        """Most lines repeat one of several templates, which hold plain words: a few, or one if there is a header."""
+        """Most lines repeat one of several templates, which hold plain words. After a time of day, fewer will do."""
         repeated = [lines for lines in self.templates if len(lines) > 1]
         covered, total = sum(map(len, repeated)), sum(map(len, self.templates))
         plain = sum(len(lines) * sum(map(bool, map(PLAIN.search, self.constants(lines)))) for lines in repeated)
-        is_wordy = plain > covered * (1 if self.width > 1 else FEWEST_WORDS)
-        is_wordy &= self.width > 0 or len(self.templates) < total / (2 * settings.few)
-        return len(repeated) >= FEWEST_TEMPLATES and covered > settings.agreement * total and is_wordy
+        header = " ".join(self.templates[0][0].words[: self.width])
+        if TIME.search(header):
+            is_wordy = plain > covered and len(repeated) > 1
+        else:
+            is_wordy = plain > covered * (1 if self.width > 1 else FEWEST_WORDS) and len(repeated) >= FEWEST_TEMPLATES
+        is_repetitive = self.width > 0 or len(self.templates) < total / (2 * settings.few)
+        return is_wordy and is_repetitive and covered > settings.agreement * total
 
 
 def log_of(texts: Sequence[str], settings: Settings) -> Log | None:
