@@ -101,7 +101,7 @@ class Archipelago:
     def has_converged(self, patience: float = 1) -> bool:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion, settings = self.champion, self.objective.settings
-        waits: float = 2 * max(1, champion.size / settings.usual_size) ** settings.size_power
+        waits: float = max(1, 2 * (champion.size / settings.usual_size) ** settings.size_power)
         if champion.errors:  # many errors that stand are noise, but a few may be a rule that is yet to be found
             waits += settings.unsure * max(1, settings.few_errors / champion.errors)
         elif not len(self.problem.non_members):  # the more mutants it takes, the likelier it is too wide

@@ -47,7 +47,7 @@ class Settings:
     perseverance: float = 1.2  # so does the work that the last gain took, times this
     fitted: float = 1 / 6  # the share of it for a run with no errors left; twice that in polishing
     unsure: float = 11  # stalls more, if labels are disbelieved or there are no non-members
-    few_errors: float = 19  # and more again, in proportion, for fewer errors than this
+    few_errors: float = 24  # and more again, in proportion, for fewer errors than this
     rewording: float = 0.01  # a smaller share of the bits is no gain, if the language seems to be the same
     haste: float = 0.1  # the share of it while the lexicon is a guess, or the teacher still has news
 
