@@ -102,7 +102,9 @@ class Archipelago:
         """Whether further search looks pointless. A large grammar, or any doubt, calls for more of it."""
         champion, settings = self.champion, self.objective.settings
         waits: float = max(1, 2 * (champion.size / settings.usual_size) ** settings.size_power)
-        if champion.errors:  # many errors that stand are noise, but a few may be a rule that is yet to be found
+        if champion.errors > settings.hopeless * self.problem.labelled:  # too many to be wrong labels
+            waits += settings.unsure * settings.few_errors
+        elif champion.errors:  # many errors that stand are noise, but a few may be a rule that is yet to be found
             waits += settings.unsure * max(1, settings.few_errors / champion.errors)
         elif not len(self.problem.non_members):  # the more mutants it takes, the likelier it is too wide
             waits += settings.unsure * min(1 + 16 * champion.overgeneration, 4)
