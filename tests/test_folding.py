@@ -198,6 +198,14 @@ def test_a_log_has_a_rule_for_each_template_and_takes_the_next_day():
         assert not any(grammar.accepts(" ".join(words[:k] + words[k + 1 :])) for k in range(len(words)))
 
 
+@pytest.mark.parametrize("stray", ["Traceback", "<b>1</b> odd", '  File "a.py", line 3, in main'])
+def test_a_line_with_no_header_does_not_loosen_the_header_of_the_others(stray):
+    lines = drawn(log_line, 300)
+    grammar = learn([stray, *lines], seed=1).grammar
+    assert all(map(grammar.accepts, [stray, *lines]))
+    assert not any(grammar.accepts("today " + line.split(" ", 1)[1]) for line in lines)
+
+
 def test_the_words_of_two_short_templates_do_not_mix():
     lines = [f"09:{k}:07 {message}" for k in range(10, 60) for message in (f"sent {k}{k} bytes", f"job {k} failed")]
     grammar = learn(lines, seed=1).grammar
@@ -262,6 +270,12 @@ def test_the_summary_shows_typical_strings_and_doubts_a_small_sample(tmp_path, c
     summary = capsys.readouterr().err
     assert "Typical strings" in summary
     assert ("too small to trust" in summary, "Recall" in summary) == (is_small, not is_small)
+
+
+def test_a_rare_short_line_is_not_shown_as_typical(tmp_path, capsys):
+    (path := tmp_path / "app.log").write_text("\n".join([*drawn(log_line, 300), "retry 3"]))
+    main(["learn", str(path), "--seed", "1"])
+    assert capsys.readouterr().err.split("Typical strings:")[1].count("  '20") >= 3
 
 
 def test_deep_nesting_is_no_trouble():

@@ -1,6 +1,7 @@
 """Strings that show what a grammar is like: for a person to read, or for a teacher to judge."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,4 +23,11 @@ def typical(
     for bounds in ((min(int(lengths.min()), longest // 2), longest), (0, None)):
         with suppress(InputError):  # it has none of those lengths, or none at all
             return list(dict.fromkeys(sampler.members(count, seed, *bounds)))
+    return []
+
+
+def resembling(grammar: Grammar, members: list[Any], count: int, seed: int) -> list[Any]:
+    """At most that many distinct strings, drawn with weights from the members."""
+    with suppress(InputError):  # there are none, or they are too long to sample
+        return list(dict.fromkeys(grammar.weighted(members).sample(4 * count, seed=seed)))[:count]
     return []

@@ -3,13 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from html import escape
 from typing import Any
 
 import numpy as np
 
-from gramga.errors import InputError
+from gramga.appraisal import resembling
 from gramga.examples import Examples
 from gramga.grammar import Grammar
 from gramga.grammar.expressions import Alternatives, nonterminals_in
@@ -108,12 +107,6 @@ def rule_sections(grammar: Grammar, usage: Usage) -> list[str]:
     return [section(grammar, head, alternatives, usage, ", ".join(users[head])) for head, alternatives in listed]
 
 
-def typical(grammar: Grammar, members: list[Any], seed: int) -> list[Any]:
-    with suppress(InputError):  # it accepts none of them, or they are too long to sample
-        return list(dict.fromkeys(grammar.weighted(members).sample(4 * TYPICAL, seed=seed)))[:TYPICAL]
-    return []
-
-
 def set_aside(result: Result) -> list[tuple[str, str, Any]]:
     """The place, the cause and the text of each."""
     return [
@@ -159,7 +152,7 @@ def page(result: Result, examples: Examples) -> str:
         '<nav><a href="#typical">Typical samples</a> <a href="#rules">Rules</a>',
         f'<a href="#aside">Set aside ({len(aside):,})</a> <a href="#text">Text</a></nav>',
         '<h2 id="typical">Typical samples</h2><p>Drawn from the grammar, with weights from the members.</p>',
-        table(f"<td>{code(string)}</td>" for string in typical(grammar, members, result.seed)),
+        table(f"<td>{code(string)}</td>" for string in resembling(grammar, members, TYPICAL, result.seed)),
         f'<h2 id="rules">Rules</h2><p>Counts and examples are from {len(members):,} accepted members{spread}.</p>',
         f"<nav><p>{' '.join(map(link, grammar._syntax.definitions))}</p></nav>",
         *rule_sections(grammar, Usage(grammar, members)),

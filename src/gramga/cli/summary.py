@@ -3,13 +3,16 @@
 import math
 from collections.abc import Sequence
 
-from gramga.appraisal import typical
+import numpy as np
+
+from gramga.appraisal import resembling, typical
 from gramga.cli.options import counted, note, shown
 from gramga.examples import Examples
 from gramga.results import TEACHER, Result
 from gramga.rules import join
 
-LISTED, SHOWN, SHOWN_LENGTH = 20, 4, 50
+LISTED, SHOWN = 20, 4
+WEIGHED, LONGEST = 50, 200  # members, and their length: the trees of long ones can take cubic time
 TRUSTED_RECALL, FEW_MEMBERS = 0.9, 30
 REASONS = {
     "converged": "further search looked pointless",
@@ -63,13 +66,23 @@ def fit(result: Result, examples: Examples) -> str:
 def note_estimates(result: Result, examples: Examples) -> None:
     members = int(examples.labels.sum())
     if result.recall is not None:
-        note(f"Recall: it accepted {math.floor(100 * result.recall)}% of some members that it had not learned from.")
+        note(f"Recall: it should accept about {math.floor(100 * result.recall)}% of members that it has not seen.")
     if result.precision is not None:
         note(f"Precision: the teacher accepts {math.floor(100 * result.precision)}% of its fresh strings.")
     elif members < FEW_MEMBERS if result.recall is None else result.recall < TRUSTED_RECALL:
         note("The sample is too small to trust the grammar: more members would probably show more of the format.")
-    strings = typical(result.grammar, examples.corpus.lengths[examples.labels], SHOWN, result.seed, SHOWN_LENGTH)
-    note_list("Typical strings:", [shown(join(string, examples.symbols)) for string in strings])
+
+
+def note_typical(result: Result, examples: Examples) -> None:
+    """Weighted by some members, or else a rare and short kind of string would be all that is shown."""
+    grammar, lengths = result.grammar, examples.corpus.lengths
+    short = np.flatnonzero(examples.labels & (lengths <= LONGEST))
+    members = examples.take(short[:: len(short) // WEIGHED + 1]).strings()
+    strings = resembling(grammar, list(filter(grammar.accepts, members)), SHOWN, result.seed)
+    if not strings:
+        drawn = typical(grammar, lengths[examples.labels], SHOWN, result.seed, LONGEST)
+        strings = [join(string, examples.symbols) for string in drawn]
+    note_list("Typical strings:", list(map(shown, strings)))
 
 
 def summarise(result: Result, examples: Examples) -> None:
@@ -101,6 +114,7 @@ def summarise(result: Result, examples: Examples) -> None:
         [f"{cause} on {shown(text)}" for text, cause in result.faults],
     )
     note_estimates(result, examples)
+    note_typical(result, examples)
     for warning in result.warnings:
         note(f"gramga: warning: {warning}")
     asked = f" and {counted(result.queries, 'question')}" if result.queries else ""

@@ -23,9 +23,7 @@ NAME_WORDS = 3
 class Writer:
     def __init__(self, log: Log, settings: Settings) -> None:
         self.settings, self.fields, self.glossary = settings, Fields(settings), Glossary()
-        seen = {
-            character for lines in log.templates for line in lines for character in "".join(line.words + line.spaces)
-        }
+        seen = set("".join("".join(line.words + line.spaces) for lines in log.templates + log.bare for line in lines))
         self.blank = CharClass.of(character for character in seen | {" "} if character.isspace())
         self.visible = (~CONTROLS | CharClass.of(seen)) - self.blank
 
@@ -84,6 +82,10 @@ class Writer:
             items += [self.word([line.words[column] for line in lines])]
         return sequence(items)
 
+    def template(self, lines: Sequence[Line], start: int) -> Item:
+        body = self.columns(lines, range(start, len(lines[0].words)), False)
+        return sequence([body, self.space([line.spaces[-1] for line in lines], False)])
+
 
 def name_of(constants: Sequence[str], common: set[str]) -> str:
     """After its first plain words, but for those that start many templates."""
@@ -99,12 +101,11 @@ def log_grammar(log: Log, symbols: SymbolKind, settings: Settings) -> Grammar:
     header = writer.columns([line for lines in log.templates for line in lines], range(log.width), True)
     message, templates = Nonterminal(writer.glossary.fresh("Message")), {}
     for lines in log.templates:
-        body = writer.columns(lines, range(log.width, len(lines[0].words)), False)
         head = Nonterminal(writer.glossary.fresh(name_of(log.constants(lines), common)))
-        templates[head] = sequence([body, writer.space([line.spaces[-1] for line in lines], False)])
-    rules = (
-        {Nonterminal("S"): sequence([header, message]), message: choice(templates)} | templates | writer.glossary.rules
-    )
+        templates[head] = writer.template(lines, log.width)
+    bare = {Nonterminal(writer.glossary.fresh("Bare")): writer.template(lines, 0) for lines in log.bare}
+    start = choice([sequence([header, message]), *bare])
+    rules = {Nonterminal("S"): start, message: choice(templates)} | templates | bare | writer.glossary.rules
     return Grammar(
         Syntax({head: alternatives_of(finished(within(item, symbols), True)) for head, item in rules.items()}, symbols)
     )

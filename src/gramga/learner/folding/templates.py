@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
+from operator import eq
+from statistics import mode
 from typing import NamedTuple
 
 from gramga.learner.folding.known import KNOWN, finder
@@ -57,13 +60,26 @@ def header_width(lines: Sequence[Line], settings: Settings) -> int:
     Before the time of day, a few other columns may stand between those.
     """
     width, is_timed = 0, False
-    for column, words in enumerate(zip(*(line.words for line in lines), strict=False)):
+    for column, words in enumerate(zip_longest(*(line.words for line in lines), fillvalue="")):
         is_value = share_of("\0" in masked(word) for word in words) >= settings.nearly_all
         if is_value or (width == column > 0 and len(set(words)) == 1):
             width, is_timed = column + 1, is_timed or bool(TIME.search(words[0]))
         elif is_timed or column >= width + 2:
             break
     return width
+
+
+def parted(lines: Sequence[Line], settings: Settings) -> tuple[list[Line], list[Line]]:
+    """Those with the header; and those that are too short for it, or have the usual mask in none of its columns."""
+    width = header_width(lines, settings)
+    headers = [tuple(map(masked, line.words[:width])) for line in lines]
+    usual = [mode(column) for column in zip_longest(*headers)]
+    headed: list[Line] = []
+    bare: list[Line] = []
+    for line, header in zip(lines, headers, strict=True):
+        has_header = len(header) == width and (not width or any(map(eq, header, usual)))
+        (headed if has_header else bare).append(line)
+    return (headed, bare) if headed else (bare, [])
 
 
 @dataclass
@@ -95,21 +111,26 @@ def clustered(masks: Iterable[tuple[str, ...]], settings: Settings) -> list[Clus
     return [cluster for own in clusters.values() for cluster in own]
 
 
+def templates_of(lines: Sequence[Line], width: int, settings: Settings) -> list[list[Line]]:
+    """The lines of each, commonest first, by what follows a header of that width."""
+    masks, by_mask = [tuple(map(masked, line.words[width:])) for line in lines], defaultdict(list)
+    for line, mask in zip(lines, masks, strict=True):
+        by_mask[mask].append(line)
+    templates = [[line for mask in cluster.masks for line in by_mask[mask]] for cluster in clustered(masks, settings)]
+    return sorted(templates, key=len, reverse=True)
+
+
 class Log(NamedTuple):
     width: int  # of the header
-    templates: list[list[Line]]  # the lines of each, commonest first
+    templates: list[list[Line]]
+    bare: list[list[Line]]  # templates with no header, such as the lines of a traceback
 
     @classmethod
     def of(cls, texts: Sequence[str], settings: Settings) -> "Log":
         has_bars = share_of("|" in text for text in texts) >= settings.nearly_all
-        lines = [Line.of(text, has_bars) for text in texts]
-        masks = [tuple(map(masked, line.words)) for line in lines]
-        width, by_mask = header_width(lines, settings), defaultdict(list)
-        for line, mask in zip(lines, masks, strict=True):
-            by_mask[mask[width:]].append(line)
-        clusters = clustered((mask[width:] for mask in masks), settings)
-        templates = [[line for mask in cluster.masks for line in by_mask[mask]] for cluster in clusters]
-        return cls(width, sorted(templates, key=len, reverse=True))
+        headed, bare = parted([Line.of(text, has_bars) for text in texts], settings)
+        width = min(header_width(headed, settings), *(len(line.words) for line in headed))
+        return cls(width, templates_of(headed, width, settings), templates_of(bare, 0, settings))
 
     def constants(self, lines: Sequence[Line]) -> list[str]:
         """The words that all those lines of a template have, past the header."""
@@ -119,7 +140,7 @@ class Log(NamedTuple):
     def is_plausible(self, settings: Settings) -> bool:
         """Most lines repeat one of several templates, which hold plain words. After a time of day, fewer will do."""
         repeated = [lines for lines in self.templates if len(lines) > 1]
-        covered, total = sum(map(len, repeated)), sum(map(len, self.templates))
+        covered, total = sum(map(len, repeated)), sum(map(len, self.templates + self.bare))
         plain = sum(len(lines) * sum(map(bool, map(PLAIN.search, self.constants(lines)))) for lines in repeated)
         header = " ".join(self.templates[0][0].words[: self.width])
         if TIME.search(header):
