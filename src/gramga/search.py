@@ -85,7 +85,7 @@ class Search(Protocol):
 
     @property
     def recall(self) -> float | None:
-        """Of members that it held out from its best grammar, if it held out any."""
+        """The share of unseen members that its best grammar should accept, if it can tell."""
         return None
 
     def wrap_up(self) -> None:

@@ -59,6 +59,11 @@ class FoldingSearch(Search):
         """Non-members, once it is folded."""
         return len(self.folder.misjudged(self.outcome.grammar, self.folder.non_members)) if self.outcome else 0
 
+    @cached_property
+    def errors(self) -> int:
+        """Of either label, once it is folded."""
+        return len(self.misjudged(self.outcome and self.outcome.grammar))
+
     @property
     def leader(self) -> Search | None:
         return self.islands if self.islands_lead or not self.outcome else None
@@ -100,8 +105,7 @@ class FoldingSearch(Search):
         self.rival_steps += 1
         if self.leader or not (reason or self.rival_steps % RIVALRY == 0):
             return reason
-        errors = len(self.misjudged(self.best()))
-        self.islands_lead = 2 * len(self.misjudged(self.islands.best())) < errors
+        self.islands_lead = 2 * len(self.misjudged(self.islands.best())) < self.errors
         stray = STRAY_LABELS * len(self.folder.non_members) if self.max_errors is None else self.max_errors
         return "converged" if self.accepted <= stray and not self.islands_lead else reason
 
